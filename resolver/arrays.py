@@ -1,0 +1,43 @@
+"""Model files: named arrays and one JSON description, in safetensors, so nothing in them runs."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from resolver.errors import ModelError
+
+FORMAT_VERSION = 1
+STARTERS = Path(__file__).with_name("starters")
+
+
+def save_arrays(
+    path: Path, kind: str, arrays: Mapping[str, np.ndarray], description: Mapping[str, Any]
+) -> None:
+    """The file appears whole or not at all."""
+    header = {"kind": kind, "format": str(FORMAT_VERSION), "description": json.dumps(description)}
+    partial = path.with_name(path.name + ".partial")
+    with partial.open("wb") as file:
+        file.write(save({name: np.ascontiguousarray(a) for name, a in arrays.items()}, header))
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(path)
+
+
+def load_arrays(path: Path, kind: str) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+    try:
+        with safe_open(path, "numpy") as file:
+            header = file.metadata() or {}
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (OSError, SafetensorError) as error:
+        raise ModelError(f"{path} cannot be read as a {kind} file: {error}") from error
+    if header.get("kind") != kind:
+        raise ModelError(f"{path} is not a {kind} file.")
+    if int(header["format"]) > FORMAT_VERSION:
+        raise ModelError(f"{path} was written by a newer Anaphora Workbench: upgrade to open it.")
+    return arrays, json.loads(header["description"])

@@ -1,0 +1,1 @@
+"""A module a file format: readers and writers of plain values."""

@@ -1,0 +1,159 @@
+"""Text in, analysed document out: sentences, trees, candidates, features, answers."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from resolver.document import Anaphor, Document, Node, Sentence, Span, fingerprint
+from resolver.limits import check_text
+from resolver.pronouns.anaphors import Site, find_sites
+from resolver.pronouns.candidates import CandidateFinder, Search
+from resolver.pronouns.cases import Case, Features
+from resolver.pronouns.models import Model, load_model
+from resolver.pronouns.syntax_features import SyntaxFeatures
+from resolver.syntax.parsers import load_parser
+
+if TYPE_CHECKING:
+    from resolver.pronouns.encoder_features import EncoderFeatures
+
+CHARACTERS_A_BATCH = 60_000
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Everything about a text that does not depend on the model."""
+
+    document: Document
+    cases: tuple[Case, ...]
+
+
+class Pipeline:
+    """Loads its models on first use and keeps them. Not for several threads at once."""
+
+    def __init__(
+        self, *, model: str = "default", parser: str = "builtin", trees: bool = False
+    ) -> None:
+        """With `trees`, every sentence is parsed, not just those that an anaphor can reach."""
+        self.model = load_model(model)
+        self.parser = load_parser(parser)
+        self.parses_everything = trees
+
+    def resolve_all(self, texts: Iterable[str]) -> Iterator[Document]:
+        """In order, a batch at a time: time is linear in the text, and memory is flat."""
+        for batch in batch_by_size(texts, len):
+            yield from (answer(analysis, self.model) for analysis in self.analyse(batch))
+
+    def analyse(
+        self, texts: Sequence[str], given_trees: Sequence[Sequence[Node]] | None = None
+    ) -> list[Analysis]:
+        """A text's given trees replace the parser's, as far into the text as they reach."""
+        for text in texts:
+            check_text(text)
+        given = zip(texts, given_trees or [()] * len(texts), strict=True)
+        documents = [Document(text, self._sentences(text, trees)) for text, trees in given]
+        sites = [find_sites(document.text, document.sentences) for document in documents]
+        documents = self._parse(documents, sites)
+        searches = [
+            list(map(CandidateFinder(document.text, document.sentences).search, its_sites))
+            for document, its_sites in zip(documents, sites, strict=True)
+        ]
+        features = self._features(documents, searches)
+        return list(map(_analysis, documents, searches, features))
+
+    def _sentences(self, text: str, trees: Sequence[Node]) -> tuple[Sentence, ...]:
+        covered = trees[-1].span.end if trees else 0
+        rest = self.parser.split(" " * covered + text[covered:])
+        return (*map(Sentence.from_tree, trees), *rest)
+
+    def _parse(self, documents: list[Document], sites: list[list[Site]]) -> list[Document]:
+        sentences = [list(document.sentences) for document in documents]
+        wanted = []
+        for d, its_sites in enumerate(sites):
+            reached = {number for site in its_sites for number in site.sentences}
+            wanted += [
+                (d, number)
+                for number, sentence in enumerate(sentences[d])
+                if sentence.tree is None and (self.parses_everything or number in reached)
+            ]
+        trees = self.parser.parse([(documents[d].text, sentences[d][n]) for d, n in wanted])
+        for (d, number), tree in zip(wanted, trees, strict=True):
+            sentences[d][number] = Sentence.from_tree(tree)
+        return [
+            Document(old.text, tuple(new)) for old, new in zip(documents, sentences, strict=True)
+        ]
+
+    def _features(
+        self, documents: list[Document], searches: list[list[Search]]
+    ) -> Sequence[Sequence[Features | None]]:
+        if not self.model.needs_features or not any(searches):
+            return [[None] * len(its_searches) for its_searches in searches]
+        encoded = self._encoder.compute(list(zip(documents, searches, strict=True)))
+        return list(map(_join_features, documents, searches, encoded))
+
+    @cached_property
+    def _encoder(self) -> "EncoderFeatures":
+        from resolver.pronouns.encoder_features import EncoderFeatures
+
+        return EncoderFeatures()
+
+
+def answer(analysis: Analysis, model: Model) -> Document:
+    """The model's answers, with each pronoun that is an antecedent followed back to a phrase."""
+    anaphors: list[Anaphor] = []
+    behind: dict[Span, Span] = {}
+    for case in analysis.cases:
+        anaphor = model.predict(case)
+        if antecedent := anaphor.antecedent:
+            anaphor = replace(anaphor, entity=behind.get(antecedent))
+            if case.span.end - case.span.start == len(case.word):
+                behind[case.span] = anaphor.entity or antecedent
+        anaphors.append(anaphor)
+    return replace(analysis.document, anaphors=tuple(anaphors))
+
+
+def batch_by_size(items: Iterable[T], characters: Callable[[T], int]) -> Iterator[list[T]]:
+    batch: list[T] = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        size += characters(item)
+        if size >= CHARACTERS_A_BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _join_features(
+    document: Document, searches: list[Search], encoded: list[tuple[np.ndarray, np.ndarray]]
+) -> list[Features]:
+    syntax = SyntaxFeatures(document.text, document.sentences)
+    return [
+        Features(
+            np.array(list(syntax.of_anaphor(search).values()), dtype=np.float16),
+            own.astype(np.float16),
+            np.array(
+                [list(row.values()) for row in syntax.of_candidates(search)], dtype=np.float16
+            ),
+            pairs.astype(np.float16),
+        )
+        for search, (own, pairs) in zip(searches, encoded, strict=True)
+    ]
+
+
+def _analysis(
+    document: Document, searches: list[Search], features: Sequence[Features | None]
+) -> Analysis:
+    key = fingerprint(document.text)
+    cases = (
+        Case(
+            key, s.site.word, s.occurrence.span, tuple(o.candidate for o in s.offers), its_features
+        )
+        for s, its_features in zip(searches, features, strict=True)
+    )
+    return Analysis(document, tuple(cases))

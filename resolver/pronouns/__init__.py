@@ -1,0 +1,1 @@
+"""Anaphors, their candidates and features, and the models that choose among them."""

@@ -1,0 +1,92 @@
+"""Finding the anaphors of a text, and the sentences that each one can reach."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from resolver.document import Node, Sentence, Span
+from resolver.syntax.heads import NOMINALS, NOUN_TAGS, head_word, is_coordination
+from resolver.syntax.sentences import is_section_label
+from resolver.syntax.tokens import tokenize
+
+DEMONSTRATIVES = ("this", "these")
+POSSESSIVES = ("its", "their")
+WORDS = ("it", "they", "them", *POSSESSIVES, *DEMONSTRATIVES)
+
+WINDOW_SENTENCES = 2  # Before the anaphor's own.
+FURTHEST_SENTENCE = 20  # For demonstratives: longer than abstracts, far shorter than articles.
+
+# Nouns with which authors point at their own paper or its findings.
+PAPER_NOUNS = frozenset(
+    "analysis article data evidence experiment finding investigation observation overview paper "
+    "report research result review study survey trial work".split()
+)
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where an anaphor stands. Sentences are given by number."""
+
+    trigger: Span
+    word: str
+    sentence: int
+    window: tuple[int, ...]  # The sentences before it that Hobbs' search reads, nearest first.
+    earlier: tuple[int, ...]  # Those that only a demonstrative reaches, nearest first.
+
+    @property
+    def sentences(self) -> tuple[int, ...]:
+        return (self.sentence, *self.window, *self.earlier)
+
+
+def find_triggers(text: str) -> list[Span]:
+    """The seven words. They do not depend on the parser, so they can key annotations."""
+    return [t for t in tokenize(text) if t.end - t.start <= 5 and t.of(text).lower() in WORDS]
+
+
+def find_sites(text: str, sentences: Sequence[Sentence]) -> list[Site]:
+    starts = [sentence.span.start for sentence in sentences]
+    prose = [n for n, sentence in enumerate(sentences) if not is_section_label(sentence, text)]
+    sites = []
+    for trigger in find_triggers(text):
+        word, number = trigger.of(text).lower(), max(bisect_right(starts, trigger.start) - 1, 0)
+        count = bisect_right(prose, number - 1)
+        before = prose[max(count - FURTHEST_SENTENCE, 0) : count][::-1]
+        title = prose[:1] if count > FURTHEST_SENTENCE else []
+        earlier = before[WINDOW_SENTENCES:] + title if word in DEMONSTRATIVES else []
+        sites.append(Site(trigger, word, number, tuple(before[:WINDOW_SENTENCES]), tuple(earlier)))
+    return sites
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    """An anaphor in its tree."""
+
+    span: Span
+    path: tuple[Node, ...]  # From the root to the anaphor's own phrase, or to a possessive word.
+    noun: Node | None  # Of "these patients".
+
+
+def locate(site: Site, tree: Node) -> Occurrence:
+    *above, leaf = tree.path_to(site.trigger.start)
+    parent = above[-1]
+    if site.word in POSSESSIVES or parent.label not in NOMINALS:
+        return Occurrence(site.trigger, (*above, leaf), None)
+    following = [child for child in parent.children if child.span.start >= leaf.span.end]
+    nouns = [c for c in following if c.label in NOUN_TAGS or c.label in NOMINALS]
+    if site.word not in DEMONSTRATIVES or not nouns:
+        return Occurrence(site.trigger, tuple(above), None)
+    noun = head_word(nouns[-1] if is_coordination(parent) else parent)
+    if noun.span.start < leaf.span.end:
+        noun = head_word(nouns[-1])
+    words = [c for c in following if c.label == "CD" and c.span.start == noun.span.end + 1]
+    return Occurrence(Span(site.trigger.start, (words or [noun])[-1].span.end), tuple(above), noun)
+
+
+def singular(noun: str) -> str:
+    """Enough morphology to see that two nouns are the same word."""
+    noun = noun.lower()
+    for plural, ending in (("mice", "mouse"), ("children", "child"), ("men", "man"), ("ies", "y"),
+                           ("yses", "ysis"), ("sses", "ss"), ("xes", "x"), ("ches", "ch")):  # fmt: skip
+        if noun.endswith(plural):
+            return noun.removesuffix(plural) + ending
+    return noun if noun.endswith(("ss", "is", "us")) else noun.removesuffix("s")

@@ -1,0 +1,29 @@
+"""A case is all that a model sees of one anaphor."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from resolver.document import Candidate, Span
+
+# Names the columns below. Stored models depend on them, so other columns need another name.
+FEATURE_SET = "syntax-roberta-1"
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Half precision, so that what is cached equals what is computed afresh."""
+
+    anaphor_syntax: np.ndarray
+    anaphor_encoder: np.ndarray
+    pair_syntax: np.ndarray  # These two have a row for each candidate.
+    pair_encoder: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    document: str  # The fingerprint of its text.
+    word: str
+    span: Span
+    candidates: tuple[Candidate, ...]  # In Hobbs order.
+    features: Features | None = None

@@ -1,0 +1,194 @@
+"""What the trees and the wording say about an anaphor, and about each of its candidates."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+from math import log, log1p
+
+from resolver.document import Node, Sentence
+from resolver.pronouns.anaphors import PAPER_NOUNS, POSSESSIVES, WORDS, singular
+from resolver.pronouns.candidates import Offer, Search
+from resolver.syntax.heads import CLAUSES, NOUN_TAGS, PRONOUN_TAGS, Number, word_number
+
+_SPEAKERS = frozenset("i me my we us our you your he him his she her there".split())
+_EXTRAPOSED = re.compile(r"(?:\s+[\w-]+){1,6}?\s+(?:that|whether|to|if|how|why|which|what)\b")
+_COUNTED_MENTIONS = 400  # Tokens back; about an abstract, so that articles look like abstracts.
+
+
+class SyntaxFeatures:
+    """For one document. Stored models weigh features by position: add new ones in a new set."""
+
+    def __init__(self, text: str, sentences: Sequence[Sentence]) -> None:
+        self.text = text
+        tokens = [token for sentence in sentences for token in sentence.tokens]
+        self.starts = [token.start for token in tokens]
+        self.uses: dict[str, list[int]] = defaultdict(list)
+        for number, token in enumerate(tokens):
+            self.uses[singular(token.of(text))].append(number)
+        self.title = {singular(token.of(text)) for s in sentences[:1] for token in s.tokens}
+
+    def of_anaphor(self, search: Search) -> dict[str, float]:
+        site, occurrence = search.site, search.occurrence
+        noun = self._lemma(occurrence.noun)
+        same_noun = [o for o in search.offers if self._lemma(o.phrase.head) == noun]
+        here = bisect_left(self.starts, site.trigger.start)
+        path = occurrence.path
+        verb_phrase = next((c for c in path[-2].children if c.label == "VP"), None)
+        return {
+            **{f"word is {word}": site.word == word for word in WORDS},
+            "has a noun": noun is not None,
+            "noun names the paper": noun in PAPER_NOUNS,
+            "same noun in the window": any(o.candidate.source != "earlier" for o in same_noun),
+            "same noun among the candidates": bool(same_noun),
+            "uses of the noun": log1p(self._uses_before(noun, here)),
+            "is the subject": _is_subject(path[-1], path[-2]),
+            "is the object of a preposition": path[-2].label == "PP",
+            "opens the sentence": path[0].span.start == site.trigger.start,
+            "is in the first sentence": not site.window,
+            "a clause opens soon after": bool(_EXTRAPOSED.match(self.text, site.trigger.end)),
+            "its verb takes a clause": verb_phrase is not None and _takes_clause(verb_phrase),
+            "is written in capitals": site.trigger.of(self.text).isupper(),
+        }
+
+    def of_candidates(self, search: Search) -> list[dict[str, float]]:
+        here = bisect_left(self.starts, search.site.trigger.start)
+        noun = self._lemma(search.occurrence.noun)
+        nearest_first = sorted(
+            search.offers,
+            key=lambda o: (
+                o.candidate.head.start > search.site.trigger.start,
+                -o.candidate.head.start,
+            ),
+        )
+        order = {id(offer): n for n, offer in enumerate(nearest_first)}
+        first_agreeing = next((o for o in search.offers if o.candidate.agrees), None)
+        nearest_agreeing = next((o for o in nearest_first if o.candidate.agrees), None)
+        nearest_same = next((o for o in nearest_first if self._lemma(o.phrase.head) == noun), None)
+        return [
+            {
+                "first in Hobbs order that agrees": offer is first_agreeing,
+                "nearest that agrees": offer is nearest_agreeing,
+                "nearest with the same noun": offer is nearest_same,
+                "phrases in between": log1p(order[id(offer)]),
+                **self._distance(offer, here),
+                **self._form(offer, here),
+                **self._role(offer, search),
+                **self._likeness(offer, search),
+            }
+            for offer in search.offers
+        ]
+
+    def _distance(self, offer: Offer, here: int) -> dict[str, float]:
+        candidate = offer.candidate
+        head = bisect_left(self.starts, candidate.head.start)
+        phrase_end = bisect_left(self.starts, candidate.phrase.end)
+        return {
+            "Hobbs distance": log(candidate.hobbs_rank),
+            "missed by Hobbs": candidate.source == "sentence",
+            "beyond the window": candidate.source == "earlier",
+            "follows the anaphor": head > here,
+            "in the same sentence": offer.sentences_back == 0,
+            "in the previous sentence": offer.sentences_back == 1,
+            "sentences back": log1p(offer.sentences_back),
+            "words from the head": log1p(abs(here - head)),
+            "words from the phrase": log1p(abs(here - phrase_end)),
+        }
+
+    def _form(self, offer: Offer, here: int) -> dict[str, float]:
+        phrase = offer.phrase
+        head = phrase.head.span.of(self.text)
+        opening = phrase.span.of(self.text).partition(" ")[0].lower()
+        return {
+            "agrees in number": offer.candidate.agrees,
+            "number is unknown": phrase.number(self.text) is Number.UNKNOWN,
+            "is a coordination": phrase.is_coordination,
+            "is a pronoun": phrase.head.label in PRONOUN_TAGS,
+            "is a speaker or a person's pronoun": head.lower() in _SPEAKERS,
+            "head is a noun": phrase.head.label in NOUN_TAGS,
+            "head is a number": phrase.head.label == "CD",
+            "head looks like a name": not head[1:].islower() and len(head) > 1,
+            "head names the paper": singular(head) in PAPER_NOUNS,
+            "is definite": opening == "the",
+            "is indefinite": opening in {"a", "an"},
+            "is demonstrative": opening in {"this", "these"},
+            "has words after its head": phrase.widest.span.end > phrase.span.end,
+            "length": log(len(phrase.widest.leaves())),
+            "uses of the head": log1p(self._uses_before(singular(head), here)),
+            "head is in the title": singular(head) in self.title,
+        }
+
+    def _role(self, offer: Offer, search: Search) -> dict[str, float]:
+        node, ancestors = offer.phrase.widest, offer.phrase.ancestors
+        parent, path = ancestors[-1], search.occurrence.path
+        anaphor = search.site.trigger
+        labels = [ancestor.label for ancestor in ancestors]
+        subject = _is_subject(node, parent)
+        commands = parent.span.contains(anaphor)
+        clauses_above = [n for n in path if n.label in CLAUSES and parent.span.contains(n.span)]
+        own_clause = subject and commands and len(clauses_above) == 1
+        possessive = search.site.word in POSSESSIVES
+        is_joined = any(child.label == "CC" for child in parent.children)
+        return {
+            "is a subject": subject,
+            "is the main subject": subject and "VP" not in labels and "SBAR" not in labels,
+            "is an object": parent.label == "VP",
+            "is the object of a preposition": parent.label == "PP",
+            "follows of": parent.children[0].span.of(self.text) == "of",
+            "is a modifier": node.label not in {"NP", "PRP$"},
+            "is part of a coordination": is_joined and parent.label == "NP",
+            "is in brackets": "PRN" in labels,
+            "noun phrases above": log1p(labels.count("NP")),
+            "depth": log(len(labels)),
+            "commands the anaphor": commands,
+            "holds the anaphor": node.span.contains(anaphor),
+            "is a subject above the anaphor": subject and commands,
+            "is the subject of a possessive's clause": own_clause and possessive,
+            "is the subject of another anaphor's clause": own_clause and not possessive,
+            "is joined to a possessive's phrase": commands
+            and is_joined
+            and possessive
+            and not subject,
+            "both are subjects": subject and _is_subject(path[-1], path[-2]),
+        }
+
+    def _likeness(self, offer: Offer, search: Search) -> dict[str, float]:
+        occurrence, phrase = search.occurrence, offer.phrase
+        noun, head = self._lemma(occurrence.noun), phrase.head.span.of(self.text).lower()
+        words = {singular(word) for word in occurrence.span.of(self.text).split()[1:]}
+        theirs = {self._lemma(leaf) for leaf in phrase.widest.leaves()}
+        same_number = word_number(head) is word_number(search.site.word)
+        is_bare = noun is None
+        return {
+            "same noun": singular(head) == noun,
+            "same noun and number": singular(head) == noun and offer.candidate.agrees,
+            "holds the noun": noun in theirs,
+            "head is one of the anaphor's words": singular(head) in words,
+            "shares modifiers": len((words - {noun}) & theirs) / max(len(words) - 1, 1),
+            "is an anaphor of the same number": head in WORDS and same_number,
+            "same sentence as a bare anaphor": is_bare and offer.sentences_back == 0,
+            "sentences back from a bare anaphor": is_bare * log1p(offer.sentences_back),
+            "coordination for a plural": phrase.is_coordination
+            and word_number(search.site.word) is Number.PLURAL,
+        }
+
+    def _lemma(self, node: Node | None) -> str | None:
+        return singular(node.span.of(self.text)) if node else None
+
+    def _uses_before(self, lemma: str | None, here: int) -> int:
+        uses = self.uses.get(lemma or "", [])
+        return bisect_left(uses, here) - bisect_left(uses, here - _COUNTED_MENTIONS)
+
+
+def _is_subject(node: Node, parent: Node) -> bool:
+    return parent.label in CLAUSES and any(
+        child.label == "VP" and child.span.start >= node.span.end for child in parent.children
+    )
+
+
+def _takes_clause(verb_phrase: Node) -> bool:
+    """As in "is likely that ..." and "has been shown to ..."."""
+    return any(
+        child.label in {"SBAR", "S"} or (child.label in {"VP", "ADJP"} and _takes_clause(child))
+        for child in verb_phrase.children
+    )

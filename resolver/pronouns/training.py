@@ -1,0 +1,186 @@
+"""Fits the default model, from nothing or as a correction on top of another's scores."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import logsumexp
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
+
+from resolver.annotations import Target
+from resolver.document import Status
+from resolver.errors import InputError
+from resolver.pronouns.cases import Case
+from resolver.pronouns.svm import (
+    CLASSIFIERS,
+    FOLDS,
+    RANKERS,
+    Scaling,
+    SvmModel,
+    Weights,
+    anaphor_values,
+    fold_of,
+    pair_values,
+    ranker_of,
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    ranker_cost: float = 0.003
+    classifier_cost: float = 0.03
+    pair_encoder_scale: float = 0.3  # The encoder has many columns, so each must count for less.
+    anaphor_encoder_scale: float = 0.1
+    link_threshold: float = 0.5
+    least_to_calibrate: int = 30  # Of each outcome; with fewer, a correction keeps its base's.
+
+
+STARTER_SETTINGS = Settings()
+CORRECTION_SETTINGS = Settings(ranker_cost=0.001, classifier_cost=0.01)
+
+# A correction gets the base's score as one more column, this much larger so that the SVM pays
+# almost nothing for relying on it; and is never let shrink the base below the least share.
+_BASE_COLUMN_SCALE = 30.0
+_LEAST_BASE_SHARE = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    case: Case
+    target: Target
+
+    @cached_property
+    def right(self) -> np.ndarray:
+        return np.array(self.target.matches(self.case.candidates), dtype=bool)
+
+    def outcome(self, classifier: str) -> bool | None:
+        """None where the example has nothing to teach that classifier."""
+        is_expletive = self.target.status is Status.NON_REFERENTIAL
+        if classifier == "expletive":
+            return is_expletive if self.case.word == "it" else None
+        return None if is_expletive else self.target.status is Status.NO_ANTECEDENT
+
+
+def fit(
+    examples: Sequence[Example],
+    settings: Settings,
+    base: SvmModel | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> SvmModel:
+    """Fits once on everything and once without each fold; time is linear in the examples."""
+    if base is None:
+        base = _blank_model(examples, settings)
+    fitted = []
+    for fold, start in [(None, base.weights), *enumerate(base.fold_weights)]:
+        kept = [example for example in examples if fold_of(example.case.document) != fold]
+        fitted.append(_fit_weights(kept, base.scaling, start, settings))
+        progress(len(fitted), FOLDS + 1)
+    model = replace(
+        base,
+        weights=fitted[0],
+        fold_weights=tuple(fitted[1:]),
+        trained_on=base.trained_on | {example.case.document for example in examples},
+        description={"settings": asdict(settings), "examples": len(examples)},
+    )
+    return replace(model, calibration={**base.calibration, **_calibrate(model, examples, settings)})
+
+
+def _blank_model(examples: Sequence[Example], settings: Settings) -> SvmModel:
+    offered = [example.case for example in examples if example.case.candidates]
+    if not offered or (features := offered[0].features) is None:
+        raise InputError("There is no anaphor with a gold answer and a candidate to train on.")
+    pairs = np.vstack([pair_values(case) for case in offered])
+    anaphors = np.vstack([anaphor_values(example.case) for example in examples])
+
+    def scale(values: np.ndarray, syntax_columns: int, encoder_scale: float) -> np.ndarray:
+        factors = encoder_scale / np.maximum(values.std(axis=0), 0.01)
+        factors[:syntax_columns] = 1.0  # Already yes or no, or small logarithms.
+        return factors
+
+    scaling = Scaling(
+        scale(pairs, features.pair_syntax.shape[1], settings.pair_encoder_scale),
+        anaphors.mean(axis=0),
+        scale(anaphors, len(features.anaphor_syntax), settings.anaphor_encoder_scale),
+    )
+    zeros = dict.fromkeys(RANKERS, np.zeros(pairs.shape[1])) | dict.fromkeys(
+        CLASSIFIERS, np.zeros_like(scaling.anaphor(offered[0], np.zeros(0)))
+    )
+    calibration = dict.fromkeys(zeros, (1.0, 0.0))
+    return SvmModel(
+        scaling, zeros, (zeros,) * FOLDS, calibration, frozenset(), settings.link_threshold
+    )
+
+
+def _fit_weights(
+    examples: Sequence[Example], scaling: Scaling, start: Weights, settings: Settings
+) -> Weights:
+    weights = dict(start)
+    for name in RANKERS:
+        usable = [
+            e for e in examples if ranker_of(e.case) == name and e.right.any() and not e.right.all()
+        ]
+        # A first fit takes the nearest right candidate; later ones the right one they like best.
+        for _ in range(1 if start[name].any() else 2) if usable else ():
+            rows = np.vstack([_differences(e, scaling, weights[name]) for e in usable])
+            weights[name] = _fit_svm(rows, start[name], settings.ranker_cost)
+    for name in CLASSIFIERS:
+        taught = [(e.case, outcome) for e in examples if (outcome := e.outcome(name)) is not None]
+        # Gold with one outcome only, such as links without expletives, would teach "always".
+        if len({outcome for _, outcome in taught}) == 2:
+            rows = np.vstack(
+                [
+                    scaling.anaphor(case, scaling.pairs(case) @ weights[ranker_of(case)])
+                    * (1 if outcome else -1)
+                    for case, outcome in taught
+                ]
+            )
+            weights[name] = _fit_svm(rows, start[name], settings.classifier_cost)
+    return weights
+
+
+def _differences(example: Example, scaling: Scaling, weights: np.ndarray) -> np.ndarray:
+    pairs = scaling.pairs(example.case)
+    anaphor = example.case.span.start
+    distances = np.array([abs(anaphor - c.head.start) for c in example.case.candidates])
+    merit = pairs @ weights if weights.any() else -distances
+    best = np.flatnonzero(example.right)[merit[example.right].argmax()]
+    return pairs[best] - pairs[~example.right]
+
+
+def _fit_svm(rows: np.ndarray, base: np.ndarray, cost: float) -> np.ndarray:
+    """Weights under which every row should score above one, staying near `base`."""
+    rows = np.column_stack([rows, rows @ base * _BASE_COLUMN_SCALE])
+    # LinearSVC wants two classes. Without an intercept, a row negated is the same constraint.
+    rows = np.vstack([rows, rows]) if len(rows) == 1 else rows
+    signs = np.resize([1.0, -1.0], len(rows))
+    rows *= signs[:, None]
+    svm = LinearSVC(C=cost, fit_intercept=False, dual=False, tol=1e-3).fit(rows, signs)
+    correction, base_share = svm.coef_[0, :-1], svm.coef_[0, -1] * _BASE_COLUMN_SCALE
+    return base + correction / max(base_share, _LEAST_BASE_SHARE) if base.any() else correction
+
+
+def _calibrate(
+    model: SvmModel, examples: Sequence[Example], settings: Settings
+) -> dict[str, tuple[float, float]]:
+    """On out-of-fold scores: a softmax temperature for rankers, Platt's sigmoid for classifiers."""
+    scored = [(example, model.scores(example.case)) for example in examples]
+    calibration = {}
+    for name in RANKERS:
+        rankings = [(s[name], e.right) for e, s in scored if name in s and e.right.any()]
+        if len(rankings) >= 2 * settings.least_to_calibrate:
+            best = minimize_scalar(_surprise, bounds=(0.1, 20), args=(rankings,))
+            calibration[name] = (float(best.x), 0.0)
+    for name in CLASSIFIERS:
+        taught = [(s[name], outcome) for e, s in scored if (outcome := e.outcome(name)) is not None]
+        outcomes = [outcome for _, outcome in taught]
+        if min(outcomes.count(True), outcomes.count(False)) >= settings.least_to_calibrate:
+            platt = LogisticRegression(C=100).fit([[score] for score, _ in taught], outcomes)
+            calibration[name] = (float(platt.coef_[0, 0]), float(platt.intercept_[0]))
+    return calibration
+
+
+def _surprise(slope: float, rankings: list[tuple[np.ndarray, np.ndarray]]) -> float:
+    return sum(logsumexp(slope * s) - logsumexp(slope * s[right]) for s, right in rankings)
