@@ -1,4 +1,4 @@
-"""Anaphora resolution for scientific text. docs/python.md describes these names; the rest is internal."""
+"""Anaphora resolution for scientific text. These names are public; the submodules are not."""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -35,11 +35,14 @@ def resolve_all(
     texts: Iterable[str], *, model: str = "default", parser: str = "builtin", trees: bool = False
 ) -> Iterator[Document]:
     """A document for each text, in order; faster than one at a time."""
-    return _pipeline(model, parser, trees).resolve_all(texts)
+    from resolver.pronouns.models import load_model  # Not at the top, so that importing is instant.
+
+    chosen = load_model(model)
+    return _pipeline(parser, chosen.needs_features, trees).resolve_all(texts, chosen)
 
 
-@lru_cache(maxsize=1)
-def _pipeline(model: str, parser: str, trees: bool) -> "Pipeline":
-    from resolver.pipeline import Pipeline  # Not at the top: importing the package stays instant.
+@lru_cache(maxsize=2)
+def _pipeline(parser: str, features: bool, trees: bool) -> "Pipeline":
+    from resolver.pipeline import Pipeline
 
-    return Pipeline(model=model, parser=parser, trees=trees)
+    return Pipeline(parser, features=features, trees=trees)

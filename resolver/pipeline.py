@@ -12,12 +12,12 @@ from resolver.limits import check_text
 from resolver.pronouns.anaphors import Site, find_sites
 from resolver.pronouns.candidates import CandidateFinder, Search
 from resolver.pronouns.cases import Case, Features
-from resolver.pronouns.models import Model, load_model
+from resolver.pronouns.models import Model
 from resolver.pronouns.syntax_features import SyntaxFeatures
 from resolver.syntax.parsers import load_parser
 
 if TYPE_CHECKING:
-    from resolver.pronouns.encoder_features import EncoderFeatures
+    from resolver.pronouns.encoder_features import EncoderFeatures, Reading
 
 CHARACTERS_A_BATCH = 60_000
 
@@ -36,17 +36,19 @@ class Pipeline:
     """Loads its models on first use and keeps them. Not for several threads at once."""
 
     def __init__(
-        self, *, model: str = "default", parser: str = "builtin", trees: bool = False
+        self, parser: str = "builtin", *, features: bool = True, trees: bool = False
     ) -> None:
-        """With `trees`, every sentence is parsed, not just those that an anaphor can reach."""
-        self.model = load_model(model)
+        """Baselines need no `features`. With `trees`, every sentence is parsed, not just those
+        that an anaphor can reach.
+        """
         self.parser = load_parser(parser)
+        self.computes_features = features
         self.parses_everything = trees
 
-    def resolve_all(self, texts: Iterable[str]) -> Iterator[Document]:
+    def resolve_all(self, texts: Iterable[str], model: Model) -> Iterator[Document]:
         """In order, a batch at a time: time is linear in the text, and memory is flat."""
         for batch in batch_by_size(texts, len):
-            yield from (answer(analysis, self.model) for analysis in self.analyse(batch))
+            yield from (answer(analysis, model) for analysis in self.analyse(batch))
 
     def analyse(
         self, texts: Sequence[str], given_trees: Sequence[Sequence[Node]] | None = None
@@ -90,7 +92,7 @@ class Pipeline:
     def _features(
         self, documents: list[Document], searches: list[list[Search]]
     ) -> Sequence[Sequence[Features | None]]:
-        if not self.model.needs_features or not any(searches):
+        if not self.computes_features or not any(searches):
             return [[None] * len(its_searches) for its_searches in searches]
         encoded = self._encoder.compute(list(zip(documents, searches, strict=True)))
         return list(map(_join_features, documents, searches, encoded))
@@ -130,19 +132,18 @@ def batch_by_size(items: Iterable[T], characters: Callable[[T], int]) -> Iterato
 
 
 def _join_features(
-    document: Document, searches: list[Search], encoded: list[tuple[np.ndarray, np.ndarray]]
+    document: Document, searches: list[Search], readings: list["Reading"]
 ) -> list[Features]:
     syntax = SyntaxFeatures(document.text, document.sentences)
     return [
         Features(
-            np.array(list(syntax.of_anaphor(search).values()), dtype=np.float16),
-            own.astype(np.float16),
-            np.array(
-                [list(row.values()) for row in syntax.of_candidates(search)], dtype=np.float16
+            anaphor_syntax=np.array([*syntax.of_anaphor(search).values()], dtype=np.float16),
+            pair_syntax=np.array(
+                [[*r.values()] for r in syntax.of_candidates(search)], dtype=np.float16
             ),
-            pairs.astype(np.float16),
+            **reading._asdict(),
         )
-        for search, (own, pairs) in zip(searches, encoded, strict=True)
+        for search, reading in zip(searches, readings, strict=True)
     ]
 
 

@@ -1,12 +1,14 @@
 """From files and folders to records: the one place that reads input, for every command and page."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, BinaryIO
 
 from resolver.annotations import Annotations
+from resolver.document import Node
 from resolver.errors import InputError
 from resolver.formats.brat import read_brat
 from resolver.formats.records import Record, Skipped
@@ -17,6 +19,7 @@ from resolver.syntax.treebank import read_trees
 _TABLES = (".csv", ".tsv")
 _TEXTS = (".txt", ".text")
 _STANDOFF = (".ann", ".a2")
+_TREEBANKS = (".tree", ".mrg", ".ptb", ".parse")
 _COMPANIONS = (*_STANDOFF, ".tree")
 
 
@@ -43,7 +46,7 @@ def read_paths(
     """Folders are searched for texts and tables. `label` names a file in messages."""
     seen: set[Path] = set()
     for given in paths:
-        files = _files_in(given) if given.is_dir() else [_text_beside(given)]
+        files = _files_in(given, (*_TEXTS, *_TABLES)) if given.is_dir() else [_text_beside(given)]
         if not files:
             yield Contents(
                 label(given), error=f"{label(given)}: the folder has no .txt or .csv file"
@@ -54,7 +57,33 @@ def read_paths(
                 yield _Reader(options, label).read(path)
 
 
-def decode(content: bytes, encoding: str) -> str:
+def read_stream(stream: BinaryIO, name: str, encoding: str) -> Contents:
+    """Plain text."""
+    try:
+        text = _decode(stream.read(MAX_FILE_BYTES + 1), encoding)
+        check_text(text)
+    except InputError as error:
+        return Contents(name, error=f"{name}: {error}")
+    return Contents(name, [Record(name, text)])
+
+
+def read_treebank(path: Path) -> Iterator[tuple[str, list[Node]]]:
+    """The text and trees of a file, or of each in a folder. The text is the .txt beside it."""
+    reader = _Reader(ReadOptions(), str)
+    files = _files_in(path, _TREEBANKS) if path.is_dir() else [path]
+    if not files:
+        raise InputError(f"{path}: the folder has no {', '.join(_TREEBANKS)} file")
+    for file in files:
+        text = None
+        if (beside := _beside(file, _TEXTS)) and beside != file:
+            with reader.content(beside) as text:
+                pass
+        with reader.content(file) as brackets:
+            found = read_trees(brackets, text)
+        yield found
+
+
+def _decode(content: bytes, encoding: str) -> str:
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"larger than the limit of {MAX_FILE_BYTES // 10**6} MB: split it")
     try:
@@ -87,13 +116,15 @@ class _Reader:
 
     def _entries(self, path: Path) -> list[Record | Skipped]:
         suffix = path.suffix.lower()
-        with self._content(path) as content:
+        if suffix in _COMPANIONS:
+            raise InputError(f"{self.label(path)}: needs its text, {path.stem}.txt, beside it")
+        if suffix not in (*_TEXTS, *_TABLES, ""):
+            raise InputError(
+                f"{self.label(path)}: {suffix} is not supported: use .txt, .csv or .tsv"
+            )
+        with self.content(path) as content:
             if suffix in _TABLES:
                 return list(read_table(content, path.stem))
-            if suffix in _COMPANIONS:
-                raise InputError(f"needs its text, {path.stem}.txt, beside it")
-            if suffix not in (*_TEXTS, ""):
-                raise InputError(f"{suffix} files are not supported: use .txt, .csv or .tsv")
             check_text(content)
         if self.options.gold and not content.strip():
             return [Skipped("whole file", "no text")]
@@ -101,36 +132,36 @@ class _Reader:
         gold = self._gold(path, content) if self.options.gold else {}
         return [Record(path.stem, content, pmid[1] if pmid else None, **gold)]
 
-    def _gold(self, path: Path, text: str) -> Mapping:
+    def _gold(self, path: Path, text: str) -> dict[str, Any]:
         annotations, trees = Annotations(), []
         if standoff := _beside(path, _STANDOFF):
             # The BioNLP task leaves most demonstratives unlinked, so an .a2 file is never complete.
             complete = self.options.complete and standoff.suffix.lower() == ".ann"
-            with self._content(standoff) as content:
+            with self.content(standoff) as content:
                 annotations = read_brat(content, text, complete=complete)
         if brackets := _beside(path, (".tree",)):
-            with self._content(brackets) as content:
+            with self.content(brackets) as content:
                 _, trees = read_trees(content, text)
         return {"annotations": annotations, "trees": tuple(trees)}
 
     @contextmanager
-    def _content(self, path: Path) -> Iterator[str]:
+    def content(self, path: Path) -> Iterator[str]:
         """Whatever goes wrong with the content is blamed on this file."""
         try:
             with path.open("rb") as file:
-                content = file.read(min(path.stat().st_size, MAX_FILE_BYTES) + 1)
-            yield decode(content, self.options.encoding)
+                content = file.read(MAX_FILE_BYTES + 1)
+            yield _decode(content, self.options.encoding)
         except OSError as error:
             raise InputError(f"{self.label(path)}: {error.strerror}") from error
         except InputError as error:
             raise InputError(f"{self.label(path)}: {error}") from error
 
 
-def _files_in(folder: Path) -> list[Path]:
+def _files_in(folder: Path, suffixes: Sequence[str]) -> list[Path]:
     return sorted(
         path
         for path in folder.rglob("*")
-        if path.suffix.lower() in (*_TEXTS, *_TABLES)
+        if path.suffix.lower() in suffixes
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
         and not path.is_dir()
     )

@@ -31,9 +31,8 @@ def to_text(name: str, document: Document, *, trees: bool = False) -> str:
     for anaphor in document.anaphors:
         answer = words(anaphor.antecedent) if anaphor.antecedent else f"({anaphor.status})"
         entity = f" = {words(anaphor.entity)}" if anaphor.entity else ""
-        lines.append(
-            f"{anaphor.span.start:>6}  {words(anaphor.span)} -> {answer}{entity}  {anaphor.probability:.2f}"
-        )
+        asked = f"{anaphor.span.start:>6}  {words(anaphor.span)}"
+        lines.append(f"{asked} -> {answer}{entity}  {anaphor.probability:.2f}")
     if trees:
         lines += [write_tree(s.tree, document.text) for s in document.sentences if s.tree]
     return "\n".join(lines)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import islice
+from typing import Any
 
 from resolver.errors import InputError
 from resolver.formats.records import Record, Skipped
@@ -21,6 +22,7 @@ _COLUMN_NAMES = {
 }
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 20
+_HEADER_CHARACTERS = 100_000
 _NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 
 csv.field_size_limit(MAX_FILE_BYTES)
@@ -30,7 +32,7 @@ def read_table(content: str, name: str) -> Iterator[Record | Skipped]:
     """`name` gives ids to rows that have none."""
     separator, header_row, header = _find_header(content)
     columns = _columns(header)
-    reader = csv.reader(io.StringIO(content, newline=None), delimiter=separator, strict=True)
+    reader = _rows(content, separator, strict=True)
     line = 1
     count = 0
     try:
@@ -56,6 +58,11 @@ def read_table(content: str, name: str) -> Iterator[Record | Skipped]:
         raise InputError(f"line {line}: {error}") from error
 
 
+def _rows(content: str, separator: str, *, strict: bool) -> Any:
+    lines = io.StringIO(content, newline=None)  # CRLF inside a cell becomes LF too.
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
 def _find_header(content: str) -> tuple[str, int, list[str]]:
     """The row that names the most known columns, a text column among them."""
     headers = [
@@ -63,7 +70,7 @@ def _find_header(content: str) -> tuple[str, int, list[str]]:
         for separator in _SEPARATORS
         for number, row in enumerate(
             islice(
-                csv.reader(io.StringIO(content, newline=None), delimiter=separator),
+                _rows(content[:_HEADER_CHARACTERS], separator, strict=False),
                 _ROWS_ABOVE_HEADER,
             )
         )

@@ -4,7 +4,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from resolver.document import Node, Sentence, Span
+from resolver.annotations import Kind
+from resolver.document import Anaphor, Node, Sentence, Span, Status
 from resolver.syntax.heads import NOMINALS, NOUN_TAGS, head_word, is_coordination
 from resolver.syntax.sentences import is_section_label
 from resolver.syntax.tokens import tokenize
@@ -18,9 +19,15 @@ FURTHEST_SENTENCE = 20  # For demonstratives: longer than abstracts, far shorter
 
 # Nouns with which authors point at their own paper or its findings.
 PAPER_NOUNS = frozenset(
-    "analysis article data evidence experiment finding investigation observation overview paper "
-    "report research result review study survey trial work".split()
+    (
+        "analysis article data evidence experiment finding investigation observation overview "
+        "paper report research result review study survey trial work"
+    ).split()
 )
+_ENDINGS = {
+    "mice": "mouse", "children": "child", "men": "man", "ies": "y",
+    "yses": "ysis", "sses": "ss", "xes": "x", "ches": "ch",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -73,6 +80,7 @@ def locate(site: Site, tree: Node) -> Occurrence:
         return Occurrence(site.trigger, (*above, leaf), None)
     following = [child for child in parent.children if child.span.start >= leaf.span.end]
     nouns = [c for c in following if c.label in NOUN_TAGS or c.label in NOMINALS]
+    nouns = nouns or [child for child in following if child.label in {"CD", "JJ", "VBG"}]
     if site.word not in DEMONSTRATIVES or not nouns:
         return Occurrence(site.trigger, tuple(above), None)
     noun = head_word(nouns[-1] if is_coordination(parent) else parent)
@@ -82,11 +90,20 @@ def locate(site: Site, tree: Node) -> Occurrence:
     return Occurrence(Span(site.trigger.start, (words or [noun])[-1].span.end), tuple(above), noun)
 
 
+def likely_kind(anaphor: Anaphor, text: str) -> Kind:
+    """Models give only a status; the wording says which kind of answer that most often is."""
+    if anaphor.status is not Status.NO_ANTECEDENT:
+        return Kind.SAME if anaphor.status is Status.RESOLVED else Kind.NON_REFERENTIAL
+    words = anaphor.span.of(text).split()
+    if len(words) == 1:
+        return Kind.CLAUSE
+    return Kind.PAPER if singular(words[-1]) in PAPER_NOUNS else Kind.NOTHING
+
+
 def singular(noun: str) -> str:
     """Enough morphology to see that two nouns are the same word."""
     noun = noun.lower()
-    for plural, ending in (("mice", "mouse"), ("children", "child"), ("men", "man"), ("ies", "y"),
-                           ("yses", "ysis"), ("sses", "ss"), ("xes", "x"), ("ches", "ch")):  # fmt: skip
+    for plural, ending in _ENDINGS.items():
         if noun.endswith(plural):
             return noun.removesuffix(plural) + ending
     return noun if noun.endswith(("ss", "is", "us")) else noun.removesuffix("s")

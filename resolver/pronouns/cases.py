@@ -8,6 +8,7 @@ from resolver.document import Candidate, Span
 
 # Names the columns below. Stored models depend on them, so other columns need another name.
 FEATURE_SET = "syntax-roberta-1"
+ENCODER = "FacebookAI/roberta-base"
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,9 +16,10 @@ class Features:
     """Half precision, so that what is cached equals what is computed afresh."""
 
     anaphor_syntax: np.ndarray
-    anaphor_encoder: np.ndarray
-    pair_syntax: np.ndarray  # These two have a row for each candidate.
-    pair_encoder: np.ndarray
+    anaphor_state: np.ndarray
+    pair_syntax: np.ndarray  # These three have a row for each candidate.
+    pair_attention: np.ndarray
+    pair_similarity: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,22 +4,28 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
 from resolver.document import Document, Span
 from resolver.encoders import MAX_PIECES, batches_by_length, load_encoder, word_pieces
+from resolver.pronouns.anaphors import DEMONSTRATIVES
 from resolver.pronouns.candidates import Search
+from resolver.pronouns.cases import ENCODER
 
-ENCODER = "FacebookAI/roberta-base"
 LAYERS = 8  # The upper four add nothing.
 _COMPARED_LAYERS = (0, 2, 4, 6, 8)
 _MOST_PIECES_A_WORD = 10
 _SHARED_WINDOW_PIECES = 220  # Overlapping windows are read as one, up to this length.
 _LEAST_ATTENTION = 1e-5
 
-Features = tuple[np.ndarray, np.ndarray]  # The anaphor's own, and a row for each candidate.
+
+class Reading(NamedTuple):
+    anaphor_state: np.ndarray
+    pair_attention: np.ndarray  # These two have a row for each candidate.
+    pair_similarity: np.ndarray
 
 
 @dataclass
@@ -32,6 +38,9 @@ class _Window:
         self.starts = [token.start for token in self.tokens]
         self.ends = [token.end for token in self.tokens]
         self.offsets = list(accumulate(map(len, self.pieces), initial=1))  # After the start mark.
+
+    def token_after(self, span: Span) -> Span:
+        return self.tokens[min(bisect_left(self.starts, span.end), len(self.tokens) - 1)]
 
     def mask(self, spans: Sequence[Span], length: int) -> torch.Tensor:
         """A row for each span, with ones at its pieces; all zeros if it lies outside."""
@@ -50,10 +59,10 @@ class EncoderFeatures:
 
     def compute(
         self, documents: Sequence[tuple[Document, Sequence[Search]]]
-    ) -> list[list[Features]]:
+    ) -> list[list[Reading]]:
         """For each search of each document. Windows are batched by length across documents."""
         windows = [w for document, searches in documents for w in self._windows(document, searches)]
-        features: dict[int, Features] = {}
+        features: dict[int, Reading] = {}
         for batch in batches_by_length([window.offsets[-1] for window in windows]):
             with torch.inference_mode():
                 output = self._encode([windows[n] for n in batch])
@@ -64,7 +73,7 @@ class EncoderFeatures:
                         features[id(search)] = _read(search, windows[n], attention, states)
         return [[features[id(search)] for search in searches] for _, searches in documents]
 
-    def _encode(self, windows: list[_Window]) -> "torch.nn.Module":
+    def _encode(self, windows: list[_Window]) -> Any:
         start, end = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
         rows = [[start, *(piece for word in w.pieces for piece in word), end] for w in windows]
         inputs = self.tokenizer.pad({"input_ids": rows}, return_tensors="pt")
@@ -104,41 +113,56 @@ class EncoderFeatures:
 
 def _read(
     search: Search, window: _Window, attention: torch.Tensor, states: torch.Tensor
-) -> Features:
-    """`attention` is (head, from, to) and `states` is (layer, piece, dimension)."""
-    length, noun = attention.shape[-1], search.occurrence.noun
-    trigger = search.site.trigger
-    own = _averaging(window.mask([trigger, noun.span if noun else trigger], length))
+) -> Reading:
+    """`attention` is (head, from, to) and `states` is (layer, piece, dimension).
+
+    Each candidate is compared with two words: the trigger, and the noun of "these patients" or
+    the word after a personal pronoun. A phrase beyond the window gets zeros.
+    """
+    length, trigger, noun = attention.shape[-1], search.site.trigger, search.occurrence.noun
+    is_personal = search.site.word not in DEMONSTRATIVES
+    second = noun.span if noun else window.token_after(trigger)
+    own = _averaging(window.mask([trigger, second], length))
     near = [o.candidate for o in search.offers if o.candidate.source != "earlier"]
     heads = window.mask([candidate.head for candidate in near], length)
     wholes = window.mask([candidate.span for candidate in near], length)
 
-    outward = own @ attention  # (head, word or noun, to)
-    inward = attention @ own.T.sign()  # (head, from, word or noun)
-    shares = [
-        torch.einsum("hst,ct->csh", outward, heads),
-        torch.einsum("hst,ct->csh", outward, wholes),
-        torch.einsum("hfs,cf->csh", inward, _averaging(heads)),
-    ]
-    own_states = own @ states
-    directions = torch.nn.functional.normalize(own_states, dim=-1)
-    cosines = [
-        torch.einsum(
-            "lsd,lcd->csl",
-            directions,
-            torch.nn.functional.normalize(_averaging(m) @ states, dim=-1),
+    outward, inward = own @ attention, attention @ own.T.sign()
+    weights = (
+        torch.cat(
+            [
+                torch.einsum("hwt,ct->cwh", outward, heads),
+                torch.einsum("hwt,ct->cwh", outward, wholes),
+                torch.einsum("hfw,cf->cwh", inward, _averaging(heads)),
+            ],
+            dim=2,
         )
-        for m in (heads, wholes)
-    ]
-    pairs = torch.cat([(torch.cat(shares, 2) + _LEAST_ATTENTION).log(), *cosines], 2)
-    rows = np.zeros((len(search.offers), 2, pairs.shape[2]), dtype=np.float32)
-    if near:
-        # Centred, so that zeros say nothing for or against a phrase that the encoder did not read.
-        rows[: len(near)] = (pairs - pairs.mean(0)).numpy()
-    if not noun:
-        rows[:, 1] = 0
-    return own_states[-1].flatten().numpy(), rows.reshape(len(rows), 2 * pairs.shape[2])
+        + _LEAST_ATTENTION
+    )
+    # Each candidate's share among its rivals; the root ranks better than the logarithm does.
+    shares = (weights / weights.sum(0)).sqrt()
+    own_states = own @ states
+    cosines = torch.cat(
+        [
+            torch.einsum("lwd,lcd->cwl", _unit(own_states), _unit(_averaging(mask) @ states))
+            for mask in (heads, wholes)
+        ],
+        dim=2,
+    )
+
+    def rows(values: torch.Tensor) -> np.ndarray:
+        padded = np.zeros((len(search.offers), *values.shape[1:]), dtype=np.float16)
+        padded[: len(near)] = values.numpy()
+        padded[:, 1] *= bool(noun) or is_personal
+        return padded.reshape(len(padded), 2 * values.shape[2])
+
+    state = own_states[-1].flatten().numpy().astype(np.float16)
+    return Reading(state, rows(shares), rows(cosines - cosines.mean(0)))
 
 
 def _averaging(mask: torch.Tensor) -> torch.Tensor:
     return mask / mask.sum(-1, keepdim=True).clamp(min=1)
+
+
+def _unit(vectors: torch.Tensor) -> torch.Tensor:
+    return torch.nn.functional.normalize(vectors, dim=-1)

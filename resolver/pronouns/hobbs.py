@@ -80,7 +80,13 @@ def _breadth_first(
         if node.label in NOMINALS or node.label == "PRP$":
             found.append((depth, node, shielded))
         if not (stop_at_bounds and _is_bounding(node)):
-            queue += [(depth + 1, c, shielded or _is_bounding(node)) for c in node.children]
+            # The inner NP of "the maker of aspirin" is the same phrase, not one below it.
+            is_whole = node.label == "NP" and not is_coordination(node)
+            head = head_child(node) if is_whole else None
+            queue += [
+                (depth + 1, child, shielded or (_is_bounding(node) and child is not head))
+                for child in node.children
+            ]
     found.sort(key=lambda entry: (entry[0], entry[1].span.start))
     return [(node, shielded) for _, node, shielded in found]
 

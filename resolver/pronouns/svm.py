@@ -52,15 +52,15 @@ class Scaling:
 
 
 def pair_values(case: Case) -> np.ndarray:
-    assert case.features is not None
-    return np.hstack([case.features.pair_syntax, case.features.pair_encoder], dtype=np.float32)
+    features = case.features
+    assert features is not None
+    blocks = [features.pair_syntax, features.pair_attention, features.pair_similarity]
+    return np.hstack(blocks, dtype=np.float32)
 
 
 def anaphor_values(case: Case) -> np.ndarray:
     assert case.features is not None
-    return np.hstack(
-        [case.features.anaphor_syntax, case.features.anaphor_encoder], dtype=np.float32
-    )
+    return np.hstack([case.features.anaphor_syntax, case.features.anaphor_state], dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,12 @@ from resolver.pronouns.anaphors import PAPER_NOUNS, POSSESSIVES, WORDS, singular
 from resolver.pronouns.candidates import Offer, Search
 from resolver.syntax.heads import CLAUSES, NOUN_TAGS, PRONOUN_TAGS, Number, word_number
 
-_SPEAKERS = frozenset("i me my we us our you your he him his she her there".split())
+_SPEAKERS = frozenset(("i me my we us our you your he him his she her there").split())
+_QUANTITIES = frozenset(
+    "% all both each fraction group half majority many most number one percent proportion series "
+    "set several some subset total variety".split()
+)
+_BE = frozenset("is are was were be been being as".split())
 _EXTRAPOSED = re.compile(r"(?:\s+[\w-]+){1,6}?\s+(?:that|whether|to|if|how|why|which|what)\b")
 _COUNTED_MENTIONS = 400  # Tokens back; about an abstract, so that articles look like abstracts.
 
@@ -65,8 +70,10 @@ class SyntaxFeatures:
         first_agreeing = next((o for o in search.offers if o.candidate.agrees), None)
         nearest_agreeing = next((o for o in nearest_first if o.candidate.agrees), None)
         nearest_same = next((o for o in nearest_first if self._lemma(o.phrase.head) == noun), None)
+        nearest_by_head = {self._lemma(o.phrase.head): o for o in reversed(nearest_first)}
         return [
             {
+                "nearest with its head": offer is nearest_by_head[self._lemma(offer.phrase.head)],
                 "first in Hobbs order that agrees": offer is first_agreeing,
                 "nearest that agrees": offer is nearest_agreeing,
                 "nearest with the same noun": offer is nearest_same,
@@ -108,6 +115,7 @@ class SyntaxFeatures:
             "head is a noun": phrase.head.label in NOUN_TAGS,
             "head is a number": phrase.head.label == "CD",
             "head looks like a name": not head[1:].islower() and len(head) > 1,
+            "head is a quantity": head.lower() in _QUANTITIES,
             "head names the paper": singular(head) in PAPER_NOUNS,
             "is definite": opening == "the",
             "is indefinite": opening in {"a", "an"},
@@ -135,6 +143,9 @@ class SyntaxFeatures:
             "is an object": parent.label == "VP",
             "is the object of a preposition": parent.label == "PP",
             "follows of": parent.children[0].span.of(self.text) == "of",
+            "follows a quantity": parent.label == "PP" and self._word_before(parent) in _QUANTITIES,
+            "is a predicate": parent.children[0].span.of(self.text) in _BE,
+            "is in apposition": parent.label == "NP" and not is_joined and node.label == "NP",
             "is a modifier": node.label not in {"NP", "PRP$"},
             "is part of a coordination": is_joined and parent.label == "NP",
             "is in brackets": "PRN" in labels,
@@ -174,6 +185,10 @@ class SyntaxFeatures:
 
     def _lemma(self, node: Node | None) -> str | None:
         return singular(node.span.of(self.text)) if node else None
+
+    def _word_before(self, node: Node) -> str:
+        start = self.starts[max(bisect_left(self.starts, node.span.start) - 1, 0)]
+        return self.text[start : node.span.start].strip().lower()
 
     def _uses_before(self, lemma: str | None, here: int) -> int:
         uses = self.uses.get(lemma or "", [])

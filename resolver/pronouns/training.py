@@ -23,17 +23,19 @@ from resolver.pronouns.svm import (
     Weights,
     anaphor_values,
     fold_of,
-    pair_values,
     ranker_of,
 )
 
 
 @dataclass(frozen=True)
 class Settings:
-    ranker_cost: float = 0.003
+    ranker_cost: float = 0.01
     classifier_cost: float = 0.03
-    pair_encoder_scale: float = 0.3  # The encoder has many columns, so each must count for less.
-    anaphor_encoder_scale: float = 0.1
+    # Syntax features count as they are. The encoder has many columns, so each must count for less.
+    attention_scale: float = 0.6
+    similarity_scale: float = 0.4  # These two in standard deviations.
+    state_scale: float = 0.1
+    far_link_weight: float = 0.3  # Articles have more links beyond the window than abstracts do.
     link_threshold: float = 0.5
     least_to_calibrate: int = 30  # Of each outcome; with fewer, a correction keeps its base's.
 
@@ -45,6 +47,7 @@ CORRECTION_SETTINGS = Settings(ranker_cost=0.001, classifier_cost=0.01)
 # almost nothing for relying on it; and is never let shrink the base below the least share.
 _BASE_COLUMN_SCALE = 30.0
 _LEAST_BASE_SHARE = 0.5
+_LEAST_DEVIATION = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +58,11 @@ class Example:
     @cached_property
     def right(self) -> np.ndarray:
         return np.array(self.target.matches(self.case.candidates), dtype=bool)
+
+    @property
+    def is_near(self) -> bool:
+        matched = zip(self.case.candidates, self.right, strict=True)
+        return any(is_right and candidate.source != "earlier" for candidate, is_right in matched)
 
     def outcome(self, classifier: str) -> bool | None:
         """None where the example has nothing to teach that classifier."""
@@ -92,20 +100,24 @@ def _blank_model(examples: Sequence[Example], settings: Settings) -> SvmModel:
     offered = [example.case for example in examples if example.case.candidates]
     if not offered or (features := offered[0].features) is None:
         raise InputError("There is no anaphor with a gold answer and a candidate to train on.")
-    pairs = np.vstack([pair_values(case) for case in offered])
-    anaphors = np.vstack([anaphor_values(example.case) for example in examples])
-
-    def scale(values: np.ndarray, syntax_columns: int, encoder_scale: float) -> np.ndarray:
-        factors = encoder_scale / np.maximum(values.std(axis=0), 0.01)
-        factors[:syntax_columns] = 1.0  # Already yes or no, or small logarithms.
-        return factors
-
-    scaling = Scaling(
-        scale(pairs, features.pair_syntax.shape[1], settings.pair_encoder_scale),
-        anaphors.mean(axis=0),
-        scale(anaphors, len(features.anaphor_syntax), settings.anaphor_encoder_scale),
+    every = [case.features for case in offered if case.features]
+    similarities = np.vstack([f.pair_similarity for f in every], dtype=np.float32)
+    states = np.vstack([f.anaphor_state for f in every], dtype=np.float32)
+    pair_scale = np.concatenate(
+        [
+            np.ones(features.pair_syntax.shape[1]),
+            np.full(features.pair_attention.shape[1], settings.attention_scale),
+            settings.similarity_scale / np.maximum(similarities.std(axis=0), _LEAST_DEVIATION),
+        ],
+        dtype=np.float32,
     )
-    zeros = dict.fromkeys(RANKERS, np.zeros(pairs.shape[1])) | dict.fromkeys(
+    state_scale = settings.state_scale / np.maximum(states.std(axis=0), _LEAST_DEVIATION)
+    scaling = Scaling(
+        pair_scale,
+        np.mean([anaphor_values(case) for case in offered], axis=0),
+        np.concatenate([np.ones(len(features.anaphor_syntax)), state_scale], dtype=np.float32),
+    )
+    zeros = dict.fromkeys(RANKERS, np.zeros(len(pair_scale))) | dict.fromkeys(
         CLASSIFIERS, np.zeros_like(scaling.anaphor(offered[0], np.zeros(0)))
     )
     calibration = dict.fromkeys(zeros, (1.0, 0.0))
@@ -124,8 +136,10 @@ def _fit_weights(
         ]
         # A first fit takes the nearest right candidate; later ones the right one they like best.
         for _ in range(1 if start[name].any() else 2) if usable else ():
-            rows = np.vstack([_differences(e, scaling, weights[name]) for e in usable])
-            weights[name] = _fit_svm(rows, start[name], settings.ranker_cost)
+            blocks = [_differences(e, scaling, weights[name]) for e in usable]
+            importance = [1.0 if e.is_near else settings.far_link_weight for e in usable]
+            costs = settings.ranker_cost * np.repeat(importance, list(map(len, blocks)))
+            weights[name] = _fit_svm(np.vstack(blocks), start[name], costs)
     for name in CLASSIFIERS:
         taught = [(e.case, outcome) for e in examples if (outcome := e.outcome(name)) is not None]
         # Gold with one outcome only, such as links without expletives, would teach "always".
@@ -137,7 +151,9 @@ def _fit_weights(
                     for case, outcome in taught
                 ]
             )
-            weights[name] = _fit_svm(rows, start[name], settings.classifier_cost)
+            weights[name] = _fit_svm(
+                rows, start[name], np.full(len(rows), settings.classifier_cost)
+            )
     return weights
 
 
@@ -150,14 +166,15 @@ def _differences(example: Example, scaling: Scaling, weights: np.ndarray) -> np.
     return pairs[best] - pairs[~example.right]
 
 
-def _fit_svm(rows: np.ndarray, base: np.ndarray, cost: float) -> np.ndarray:
+def _fit_svm(rows: np.ndarray, base: np.ndarray, costs: np.ndarray) -> np.ndarray:
     """Weights under which every row should score above one, staying near `base`."""
     rows = np.column_stack([rows, rows @ base * _BASE_COLUMN_SCALE])
     # LinearSVC wants two classes. Without an intercept, a row negated is the same constraint.
-    rows = np.vstack([rows, rows]) if len(rows) == 1 else rows
+    if len(rows) == 1:
+        rows, costs = np.vstack([rows, rows]), np.repeat(costs / 2, 2)
     signs = np.resize([1.0, -1.0], len(rows))
     rows *= signs[:, None]
-    svm = LinearSVC(C=cost, fit_intercept=False, dual=False, tol=1e-3).fit(rows, signs)
+    svm = LinearSVC(fit_intercept=False, dual=False, tol=1e-3).fit(rows, signs, costs)
     correction, base_share = svm.coef_[0, :-1], svm.coef_[0, -1] * _BASE_COLUMN_SCALE
     return base + correction / max(base_share, _LEAST_BASE_SHARE) if base.any() else correction
 

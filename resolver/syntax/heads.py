@@ -11,9 +11,9 @@ NOUN_TAGS = frozenset({"NN", "NNS", "NNP", "NNPS", "FW"})
 PRONOUN_TAGS = frozenset({"PRP", "PRP$"})
 _NEVER_HEADS = frozenset({",", ".", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "POS", "PRN", "LST"})
 _PLURAL_WORDS = frozenset(
-    "they them their themselves these those we us our both many several".split()
+    ("they them their themselves these those we us our both many several").split()
 )
-_SINGULAR_WORDS = frozenset("it its itself this that he him his she her i me my each one".split())
+_SINGULAR_WORDS = frozenset(("it its itself this that he him his she her i me my each one").split())
 
 
 class Number(Enum):

@@ -22,17 +22,19 @@ class Parser(Protocol):
         """A tree for each (document text, sentence), with a leaf for each token."""
 
 
+def check_parser_name(name: str) -> None:
+    if name not in {"builtin", "stanza"} and not Path(name).is_file():
+        raise ModelError(
+            f"There is no parser {name!r}: use builtin, stanza or a file from train-parser."
+        )
+
+
 def load_parser(name: str) -> Parser:
+    check_parser_name(name)
     if name == "stanza":
         from resolver.syntax.stanza_parser import StanzaParser
 
         return StanzaParser()
     from resolver.syntax.builtin import BuiltinParser
 
-    if name == "builtin":
-        return BuiltinParser(STARTERS / "parser.safetensors")
-    if Path(name).is_file():
-        return BuiltinParser(Path(name))
-    raise ModelError(
-        f"There is no parser {name!r}: use builtin, stanza or a file from train-parser."
-    )
+    return BuiltinParser(STARTERS / "parser.safetensors" if name == "builtin" else Path(name))

@@ -1,4 +1,4 @@
-"""Sentence boundaries. Abbreviations keep their full stop as tokens, so a lone one ends a sentence."""
+"""Sentence boundaries. Abbreviations keep their full stop, so a lone one ends a sentence."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,16 +12,24 @@ _WIDEST_WRAPPED_LINE = 132
 _STOPS = frozenset({".", "?", "!"})
 _CLOSERS = frozenset(")]\"'”’")
 _OPENING_WORDS = frozenset(
-    "A After All Although An As At Both But By During For However If In It Its No Of On Our "
-    "Patients The Their There These They This Those Thus To We When With".split()
+    (
+        "A After All Although An As At Both But By During For However If In It Its No Of On "
+        "Our Patients The Their There These They This Those Thus To We When With"
+    ).split()
 )
-_BEFORE_INITIALS = frozenset(". , ( ; by from thank Dr. Drs.".split())
+_BEFORE_INITIALS = frozenset((". , ( ; by from thank Dr. Drs.").split())
 _UNFINISHED = frozenset(
-    ", ( - / a an and as at by for from in is of on or than that the to with".split()
+    (", ( - / a an and as at by for from in is of on or than that the to with").split()
 )
+_SECTIONS = (
+    "aim background conclusion context design discussion finding importance interpretation "
+    "intervention introduction limitation method objective outcome participant patient purpose "
+    "rationale result setting subject summary"
+).split()
+# A well-known section in any case, or else several words in capitals; "ADHD:" opens a title.
 _HEADING = re.compile(
-    r"(?:[A-Z]{4,}(?:(?:,? |/| & )[A-Z]{2,}){0,5}(?:\(S\))?|AIMS?"
-    r"|Background|Objectives?|Purpose|Aims?|Methods?|Results?|Conclusions?) ?:"
+    rf"(?=[A-Z])(?:(?i:(?:{'|'.join(_SECTIONS)})(?:s|\(s\))?)"
+    r"|[A-Z]{4,}(?:(?:,? |/| & )[A-Z]{2,}){1,5}|[A-Z]{8,}) ?:"
 )
 
 
@@ -65,9 +73,8 @@ def _ends_after(text: str, tokens: list[Span], number: int, width: int) -> bool:
         return not _continues(text, tokens, number)
     if word.endswith(".") and gap and next_word in _OPENING_WORDS and word.lower() != "vs.":
         return word != "e.g." and word != "i.e." and not word.lower().startswith("fig")
-    if gap and next_word.isupper() and (breaks or word.endswith(".")):
-        if _HEADING.match(text, following.start):
-            return True
+    if gap and (breaks or word.endswith(".")) and _HEADING.match(text, following.start):
+        return True
     if not breaks or next_word.islower() or word in _UNFINISHED:
         return False
     return not _is_wrapped(text, token, following, width)

@@ -5,13 +5,15 @@ import regex
 from resolver.document import Span
 
 ABBREVIATIONS = (
-    "al approx ca cf co corp dept dr drs eq eqs etc fig figs inc jr ltd mr mrs ms prof ref refs "
-    "resp sp spp ssp st subsp suppl viz vol vs"
+    "al approx ca cf co corp dept dr drs eq eqs etc fig figs inc jr ltd mr mrs ms prof "
+    "ref refs resp sp spp ssp st subsp suppl viz vol vs"
 ).split()
 _BOUND_PREFIXES = frozenset(
-    "anti auto bi cis co counter cross de down ex extra hetero homo hyper hypo inter intra macro "
-    "meta micro mid mono multi neo non over pan peri poly post pre pro pseudo re semi sub super "
-    "trans tri ultra un under up".split()
+    (
+        "anti auto bi cis co counter cross de down ex extra hetero homo hyper hypo inter "
+        "intra macro meta micro mid mono multi neo non over pan peri poly post pre pro pseudo "
+        "re semi sub super trans tri ultra un under up"
+    ).split()
 )
 _BOUND_SUFFIXES = frozenset("alpha beta gamma delta epsilon zeta kappa lambda fold wise".split())
 

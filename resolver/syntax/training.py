@@ -47,6 +47,7 @@ def train_parser(
     if not usable[0]:
         raise InputError(f"The treebank has no tree of up to {settings.longest_sentence} words.")
     torch.manual_seed(settings.seed)
+    torch.set_flush_denormal(True)  # The gradients of hopeless labels underflow, which is slow.
     network = SpanNetwork(_inventory(usable, settings))
     batches = _schedule(
         [[_Encoded(e, network.pieces(e.words), n) for e in t] for n, t in enumerate(usable)],

@@ -53,8 +53,11 @@ def _split_trees(brackets: str) -> Iterator[Tree]:
     def broken(offset: int, cause: str) -> InputError:
         return InputError(f"line {brackets.count(chr(10), 0, offset) + 1}: {cause}")
 
-    for match in re.finditer(r"[()]", brackets):
-        if match[0] == "(":
+    for match in re.finditer(r"[()]|[^\s()]+", brackets):
+        if match[0] not in "()":
+            if not depth:
+                raise broken(match.start(), "there is text outside the trees' brackets")
+        elif match[0] == "(":
             opened = opened if depth else match.start()
             depth += 1
             if depth > MAX_TREE_DEPTH:

@@ -16,6 +16,7 @@ from stanza.resources.common import DEFAULT_RESOURCES_VERSION
 from resolver.document import Sentence, Span
 from resolver.errors import ModelError
 from resolver.pipeline import Pipeline
+from resolver.pronouns.models import BASELINES
 from resolver.syntax.parsers import load_parser
 from resolver.syntax.sentences import MAX_SENTENCE_TOKENS
 from resolver.syntax.stanza_parser import FOLDER_SETTING, INDEX_SETTING, StanzaParser
@@ -197,7 +198,9 @@ def test_a_sentence_that_fails_gets_a_flat_tree_and_spares_the_others(parser, ca
 
 def test_the_pipeline_resolves_with_it_and_prints_nothing(parser, capfd):
     text = "Clozapine causes fever. The drug cannot act. It binds the receptor."
-    [document] = Pipeline(model="hobbs", parser="stanza", trees=True).resolve_all([text])
+    [document] = Pipeline("stanza", features=False, trees=True).resolve_all(
+        [text], BASELINES["hobbs"]
+    )
     assert write_tree(document.sentences[0].tree, text) == FEVER_TREE
     assert [(a.span.of(text), a.antecedent.of(text)) for a in document.anaphors] == [
         ("It", "The drug")

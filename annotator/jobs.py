@@ -1,0 +1,55 @@
+"""Rows that tell the worker what to do. One stays open until finished, so it survives a crash."""
+
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import delete, func, select, update
+from sqlalchemy.orm import Session
+
+from annotator.tables import Job, now
+from resolver.errors import InputError
+
+MOST_WAITING_TEXTS = 20
+LONGEST_INSPECTED_TEXT = 20_000
+INSPECTIONS_KEPT = timedelta(days=30)
+
+
+def ensure_open(session: Session, kind: str) -> Job:
+    """For work of which one run at a time is enough."""
+    job = oldest_open(session, kind) or Job(kind=kind)
+    session.add(job)
+    session.flush()
+    return job
+
+
+def ask_to_inspect(session: Session, text: str) -> Job:
+    if not text.strip():
+        raise InputError("Paste some text first.")
+    if len(text) > LONGEST_INSPECTED_TEXT:
+        raise InputError(
+            f"The text has {len(text):,} characters; up to {LONGEST_INSPECTED_TEXT:,} can be "
+            "inspected here. Add longer ones to the corpus."
+        )
+    waiting = select(func.count()).select_from(Job).filter_by(kind="inspect", state="open")
+    if (session.scalar(waiting) or 0) >= MOST_WAITING_TEXTS:
+        raise InputError(f"{MOST_WAITING_TEXTS} texts are waiting already. Try again in a minute.")
+    session.execute(
+        delete(Job).where(Job.kind == "inspect", Job.created_at < now() - INSPECTIONS_KEPT)
+    )
+    job = Job(kind="inspect", request={"text": text})
+    session.add(job)
+    session.flush()
+    return job
+
+
+def oldest_open(session: Session, kind: str) -> Job | None:
+    return session.scalar(select(Job).filter_by(kind=kind, state="open").order_by(Job.id).limit(1))
+
+
+def latest(session: Session, kind: str) -> Job | None:
+    return session.scalar(select(Job).filter_by(kind=kind).order_by(Job.id.desc()).limit(1))
+
+
+def change(session: Session, job_id: int, **values: Any) -> None:
+    """A finished job stays as it is."""
+    session.execute(update(Job).where(Job.id == job_id, Job.state == "open").values(values))

@@ -1,0 +1,58 @@
+"""Answers and links, to and from their rows."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from annotator import tables
+from annotator.packing import pack_mention, unpack_mention
+from annotator.tables import Decision, Item
+from resolver.annotations import Answer, Kind, Link, Mention
+
+
+class MentionRows:
+    """Finds or adds the rows for some mentions of one document."""
+
+    def __init__(self, session: Session, document_id: int, mentions: Iterable[Mention]) -> None:
+        self.document_id = document_id
+        wanted = {pack_mention(mention) for mention in mentions}
+        query = select(tables.Mention).where(tables.Mention.document_id == document_id)
+        if len(wanted) < 100:  # Otherwise reading all is as quick, and needs no huge query.
+            query = query.where(tables.Mention.spans.in_(wanted))
+        self._rows = {row.spans: row for row in session.scalars(query)}
+        for spans in sorted(wanted - self._rows.keys()):
+            self._rows[spans] = tables.Mention(document_id=document_id, spans=spans)
+
+    def link(self, link: Link) -> tables.Link:
+        return tables.Link(
+            document_id=self.document_id,
+            anaphor=self._rows[pack_mention(link.later)],
+            antecedent=self._rows[pack_mention(link.earlier)],
+            relation=link.relation,
+        )
+
+    def decision(self, item: Item, answer: Answer, **details: object) -> Decision:
+        relation = "coreference" if len(answer.antecedents) == 1 else "member"
+        relation = relation if answer.kind is Kind.SAME else "pointer"
+        return Decision(
+            item_id=item.id,
+            kind=answer.kind.value,
+            mention=self._rows[pack_mention(answer.anaphor)],
+            links=[
+                self.link(Link(answer.anaphor, other, relation)) for other in answer.antecedents
+            ],
+            **details,
+        )
+
+
+def answer_of(decision: Decision) -> Answer:
+    assert decision.mention is not None and decision.kind is not None
+    antecedents = tuple(unpack_mention(link.antecedent.spans) for link in decision.links)
+    return Answer(unpack_mention(decision.mention.spans), Kind(decision.kind), antecedents)
+
+
+def link_of(row: tables.Link) -> Link:
+    return Link(
+        unpack_mention(row.anaphor.spans), unpack_mention(row.antecedent.spans), row.relation
+    )

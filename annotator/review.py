@@ -1,0 +1,43 @@
+"""Where the active model and the gold differ."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from annotator import gold
+from annotator.packing import unpack_anaphor
+from annotator.tables import Item, Prediction
+from resolver.annotations import Answer, targets
+from resolver.document import Anaphor
+from resolver.evaluation.metrics import Scores
+
+
+@dataclass(frozen=True)
+class Mistake:
+    item: Item
+    predicted: Anaphor
+    answer: Answer
+    out_of_fold: bool
+
+
+def find_mistakes(session: Session) -> tuple[list[Mistake], Scores]:
+    """In reading order, with the scores of all predictions that have gold."""
+    mistakes = []
+    scores = Scores()
+    for document_id in session.scalars(gold.document_ids()).all():
+        annotations = gold.annotations_of(session, document_id)
+        wanted = targets(annotations)
+        answers = {answer.anaphor[0].start: answer for answer in annotations.answers}
+        query = select(Item, Prediction).join(Prediction).where(Item.document_id == document_id)
+        for item, prediction in session.execute(
+            query.where(Prediction.is_current).order_by(Item.start)
+        ):
+            if target := wanted.get(item.start):
+                predicted = unpack_anaphor(prediction.content)
+                scores.add(predicted, target)
+                if not target.is_met_by(predicted):
+                    mistakes.append(
+                        Mistake(item, predicted, answers[item.start], prediction.out_of_fold)
+                    )
+    return mistakes, scores

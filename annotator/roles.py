@@ -1,0 +1,3 @@
+"""Each role can do all that those before it can."""
+
+ROLES = ("annotator", "reviewer", "admin")

@@ -1,0 +1,64 @@
+"""Examples to train on or to score, from gold files."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from resolver.annotations import Kind, Target, extent, targets
+from resolver.document import Span, Status
+from resolver.formats.records import Record
+from resolver.pipeline import Pipeline, batch_by_size
+from resolver.pronouns.anaphors import DEMONSTRATIVES, PAPER_NOUNS, singular
+from resolver.pronouns.training import Example
+from resolver.syntax.heads import CLAUSES
+
+
+def gold_examples(
+    records: Sequence[Record],
+    pipeline: Pipeline,
+    *,
+    gold_trees: bool,
+    targets_of: Callable[[Record], Mapping[int, Target]] = lambda r: targets(r.annotations),
+) -> Iterator[list[Example]]:
+    """A list for each record. Without `gold_trees`, the text is parsed as a user's would be."""
+    for batch in batch_by_size(records, lambda record: len(record.text)):
+        trees = [record.trees if gold_trees else () for record in batch]
+        analyses = pipeline.analyse([record.text for record in batch], trees)
+        for record, analysis in zip(batch, analyses, strict=True):
+            wanted = targets_of(record)
+            cases = (case for case in analysis.cases if case.span.start in wanted)
+            yield [Example(case, wanted[case.span.start]) for case in cases]
+
+
+def starter_targets(record: Record) -> dict[int, Target]:
+    """CRAFT and GUM link "this" to a clause just as they link it to a noun phrase.
+
+    Such a link teaches the ranker the clause's subject. A bare "this", or one that names the
+    findings, still teaches that there is no antecedent.
+    """
+    found = targets(record.annotations)
+    for answer in record.annotations.answers:
+        anaphor = extent(answer.anaphor)
+        words = anaphor.of(record.text).lower().split()
+        if answer.kind is not Kind.SAME or words[0] not in DEMONSTRATIVES:
+            continue
+        if subject := _subject_of_clause(answer.antecedents[0][0], record):
+            names_nothing = len(words) == 1 or singular(words[-1]) in PAPER_NOUNS
+            status = Status.NO_ANTECEDENT if names_nothing else Status.RESOLVED
+            found[anaphor.start] = Target(
+                status,
+                (subject, *(m for m in found[anaphor.start].mentions if m.start > subject.end)),
+            )
+    return found
+
+
+def _subject_of_clause(mention: Span, record: Record) -> Span | None:
+    """None unless the gold trees show the mention to be a clause."""
+    number = bisect_right(record.trees, mention.start, key=lambda tree: tree.span.start) - 1
+    path = record.trees[number].path_to(mention.start) if number >= 0 else []
+    inside = Span(mention.start, min(mention.end, path[0].span.end)) if path else mention
+    holders = [node for node in path if node.span.contains(inside)]
+    if not holders or holders[-1].label not in {*CLAUSES, "ROOT", "SBAR"}:
+        return None
+    clauses = (node for node in holders[-1].walk() if node.label in CLAUSES)
+    phrases = (child.span for clause in clauses for child in clause.children if child.label == "NP")
+    return next((span for span in phrases if span.overlaps(mention)), None)

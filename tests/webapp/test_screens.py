@@ -1,0 +1,117 @@
+import io
+import re
+
+import pytest
+from sqlalchemy import select
+
+from annotator.analysis import Analyser
+from annotator.mentions import answer_of
+from annotator.tables import Decision, Job
+from tests.support import decide, suggestions
+
+MARKUP = '<img src=x onerror="alert(1)"> {{7*7}}'
+
+
+def upload(visitor, files, **form):
+    return visitor.post(
+        "/corpus/upload", files=[(io.BytesIO(c), name) for name, c in files.items()], **form
+    )
+
+
+def answer(visitor, item=1, **form):
+    shown = re.search(r'data-prediction="(\d+)"', visitor.get(f"/annotate/{item}").text)[1]
+    defaults = {"kind": "same", "prediction": shown, "request_key": "key", "milliseconds": 1200}
+    return visitor.post(f"/annotate/{item}", **defaults | form)
+
+
+def all_decisions(workspace):
+    with workspace.reading() as session:
+        return session.scalars(select(Decision)).all()
+
+
+def test_an_answer_records_its_circumstances_and_moves_on(demo, visit):
+    reply = answer(visit("annotator"), antecedent=["t0-0", "c1"])
+    [decision] = all_decisions(demo)
+    assert reply.headers["HX-Push-Url"] == "/annotate/2"
+    assert len(answer_of(decision).antecedents) == 2
+    assert (
+        decision.suggested_by.startswith("starter-") and decision.suggestion["status"] == "resolved"
+    )
+    assert (decision.suggestion_visible, decision.guide_version, decision.milliseconds) == (
+        True,
+        1,
+        1200,
+    )
+
+
+@pytest.mark.parametrize(
+    ("form", "status"),
+    [
+        ({}, 400),
+        ({"kind": "perhaps"}, 400),
+        ({"antecedent": "c999"}, 400),
+        ({"antecedent": "t5-2"}, 400),
+        ({"antecedent": "t0-9999"}, 400),
+        ({"antecedent": "t0-40"}, 400),
+        ({"antecedent": "c1", "milliseconds": "-1"}, 400),
+        ({"antecedent": "c1", "prediction": "2"}, 409),
+    ],
+)
+def test_an_answer_that_makes_no_sense_is_refused(demo, visit, form, status):
+    assert answer(visit("annotator"), **form).status_code == status
+    assert all_decisions(demo) == []
+
+
+def test_a_broken_upload_is_refused_and_the_others_go_in(visit):
+    reply = upload(
+        visit("admin"), {"bad.csv": b"pmid,authors\n1,A\n", "../good.txt": b"It works.", "..": b""}
+    )
+    assert reply.status_code == 400
+    assert "bad.csv: no text column" in reply.text and "1 added" in reply.text
+
+
+def test_users_text_stays_text_on_every_page(demo, visit):
+    admin = visit("admin")
+    text = f"{MARKUP} helps, and it is cheap."
+    upload(admin, {"a.csv": f"id\ttitle\tabstract\n<img src=y>\t{MARKUP}\t{text}".encode()})
+    Analyser(demo, "builtin").analyse_some()
+    item = suggestions(demo)[-1][0]
+    decide(demo, "annotator", item, "non-referential")
+    for address in (
+        "/",
+        f"/annotate/{item.id}",
+        f"/inspect/{item.id}",
+        f"/inspect/{item.id}?unfold=1",
+        "/errors",
+    ):
+        page = admin.get(address).text
+        assert "&lt;" in page and "<img" not in page, address
+
+
+def test_every_demo_anaphor_can_be_inspected(demo, visit):
+    reviewer = visit("reviewer")
+    for item, _, anaphor in suggestions(demo):
+        page = reviewer.get(f"/inspect/{item.id}").text
+        assert page.count('<tr tabindex="0"') == len(anaphor.candidates) and "is-anaphor" in page
+
+
+def test_a_double_click_starts_one_retraining(demo, visit):
+    admin = visit("admin")
+    item = next(item for item, is_held_out, _ in suggestions(demo) if not is_held_out)
+    decide(demo, "annotator", item, "clause")
+    admin.post("/admin/retrain")
+    admin.post("/admin/retrain")
+    with demo.reading() as session:
+        assert len(session.scalars(select(Job).filter_by(kind="train")).all()) == 1
+
+
+def test_text_past_the_limit_for_inspection_is_refused_and_kept_in_the_form(visit):
+    reply = visit("reviewer").post("/inspect", text="word " * 5000)
+    assert (
+        reply.status_code == 400 and "up to 20,000" in reply.text and "word " * 5000 in reply.text
+    )
+
+
+@pytest.mark.parametrize("address", ["/annotate/9999", f"/inspect/{10**30}", "/inspect/text/1"])
+def test_what_does_not_exist_is_not_found(visit, address):
+    assert visit("admin").get(address).status_code == 404

@@ -1,0 +1,56 @@
+"""What every view needs: the workspace, a session to read with, and rows by number."""
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+from flask import Flask, abort, current_app, g, request
+from sqlalchemy.orm import Session
+
+from annotator.tables import Table
+from annotator.workspace import Workspace
+
+ROWS_A_PAGE = 50
+
+Row = TypeVar("Row", bound=Table)
+
+
+def init_app(app: Flask, workspace: Workspace) -> None:
+    app.extensions["workspace"] = workspace
+    app.teardown_appcontext(lambda _error: forget_reads())
+
+
+def workspace() -> Workspace:
+    return current_app.extensions["workspace"]
+
+
+def reading() -> Session:
+    """One snapshot of the database, from its first use until `forget_reads`."""
+    if "reading" not in g:
+        g.reading = workspace().reading()
+    return g.reading
+
+
+def forget_reads() -> None:
+    """Call after a write that the rest of the request must see."""
+    if session := g.pop("reading", None):
+        session.close()
+
+
+def load(table: type[Row], number: int) -> Row:
+    row = reading().get(table, number) if 0 <= number < 2**63 else None
+    return row or abort(404)
+
+
+@dataclass(frozen=True)
+class Page:
+    number: int
+    last: int
+
+    @classmethod
+    def requested(cls, rows: int) -> "Page":
+        last = max(-(-rows // ROWS_A_PAGE), 1)
+        return cls(min(max(request.args.get("page", 1, type=int), 1), last), last)
+
+    @property
+    def offset(self) -> int:
+        return (self.number - 1) * ROWS_A_PAGE

@@ -1,0 +1,1 @@
+"""Layout as plain data, for the templates to draw."""

@@ -1,0 +1,41 @@
+"""What all responses share: security headers, error pages, and the health check."""
+
+from flask import Flask, Response, render_template, request
+from flask.typing import ResponseReturnValue
+from htmx_flask import request as htmx_request
+from werkzeug.exceptions import HTTPException
+
+from resolver.limits import MAX_FILE_BYTES
+from webapp.access import ANYONE, needs
+
+_POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+
+
+def init_app(app: Flask) -> None:
+    app.after_request(_add_headers)
+    app.register_error_handler(HTTPException, _explain)
+    app.add_url_rule("/healthz", view_func=healthz)
+
+
+@needs(ANYONE)
+def healthz() -> ResponseReturnValue:
+    return {"status": "ok"}
+
+
+def _add_headers(response: Response) -> Response:
+    response.headers["Content-Security-Policy"] = _POLICY
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["Referrer-Policy"] = "same-origin"
+    if request.endpoint != "static":
+        response.headers["Cache-Control"] = "no-store"  # Back must not show an outdated answer.
+        response.vary.add("HX-Request")
+    return response
+
+
+def _explain(error: HTTPException) -> ResponseReturnValue:
+    message, status = error.description or error.name, error.code or 500
+    if status == 413:
+        message = f"That is too much at once: up to {MAX_FILE_BYTES // 10**6} MB can be uploaded."
+    if htmx_request.htmx:
+        return Response(message, status, mimetype="text/plain")
+    return render_template("problem.html", name=error.name, message=message), status

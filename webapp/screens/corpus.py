@@ -1,0 +1,78 @@
+"""The list of documents, and adding to it."""
+
+from collections.abc import Iterable
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from htmx_flask import request as htmx_request
+
+from annotator import corpus, jobs
+from annotator.importing import DEMO_ABSTRACTS, import_files
+from resolver.errors import InputError
+from resolver.formats.files import Contents, ReadOptions, read_paths
+from webapp.access import needs
+from webapp.context import ROWS_A_PAGE, Page, forget_reads, reading, workspace
+from webapp.uploads import read_pasted, read_uploads
+
+blueprint = Blueprint("corpus", __name__)
+
+
+@blueprint.get("/")
+@needs("annotator")
+def home() -> ResponseReturnValue:
+    return render_template("_documents.html" if htmx_request.htmx else "corpus.html", **_listing())
+
+
+@blueprint.get("/corpus/add")
+def add() -> ResponseReturnValue:
+    return render_template("add.html")
+
+
+@blueprint.post("/corpus/upload")
+def upload() -> ResponseReturnValue:
+    uploads = [upload for upload in request.files.getlist("files") if upload.filename]
+    if not uploads:
+        return render_template("add.html", problems=["Choose at least one file."]), 400
+    encoding = request.form.get("encoding", "").strip() or "utf-8"
+    return _store(read_uploads(uploads, ReadOptions(encoding, complete="complete" in request.form)))
+
+
+@blueprint.post("/corpus/paste")
+def paste() -> ResponseReturnValue:
+    try:
+        return _store([read_pasted(request.form["text"])])
+    except InputError as error:
+        return render_template("add.html", problems=[str(error)]), 400
+
+
+@blueprint.post("/corpus/demo")
+def demo() -> ResponseReturnValue:
+    return _store(read_paths([DEMO_ABSTRACTS], ReadOptions()))
+
+
+@blueprint.post("/corpus/analyse")
+def analyse() -> ResponseReturnValue:
+    with workspace().writing() as session:
+        jobs.ensure_open(session, "analyse")
+    return redirect(url_for(".home"))
+
+
+def _store(files: Iterable[Contents]) -> ResponseReturnValue:
+    forget_reads()
+    report = import_files(workspace(), files)
+    if report.refused:
+        return render_template("add.html", problems=report.refused, report=report), 400
+    for line in report.lines():
+        flash(line[:300])  # Messages travel in the cookie.
+    return redirect(url_for(".home"))
+
+
+def _listing() -> dict[str, object]:
+    totals = corpus.totals(reading())
+    page = Page.requested(totals.documents)
+    return {
+        "totals": totals,
+        "page": page,
+        "rows": corpus.list_documents(reading(), offset=page.offset, limit=ROWS_A_PAGE),
+        "job": jobs.latest(reading(), "analyse"),
+    }
