@@ -12,10 +12,12 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy import delete
+
 from annotator import jobs, training, versions
 from annotator.analysis import Analyser, answered_by_another
 from annotator.packing import pack_anaphor, pack_sentences
-from annotator.tables import Job
+from annotator.tables import Analysis, Job
 from annotator.workspace import Workspace
 from resolver.errors import AnaphoraError
 from resolver.pipeline import answer
@@ -87,7 +89,8 @@ class Worker:
 
 def run_worker(home: Path, parser: str) -> None:
     workspace = Workspace(home)
-    with workspace.writing() as session:  # The parser or the starter may have changed.
+    with workspace.writing() as session:  # The parser, the starter or the code may have changed.
+        session.execute(delete(Analysis).where(Analysis.error.is_not(None)))
         jobs.ensure_open(session, "analyse")
     worker = Worker(workspace, parser)
     while True:

@@ -25,6 +25,7 @@ def encoder_folder(name: str) -> Path:
     cached = huggingface_hub.try_to_load_from_cache(name, "model.safetensors")
     if isinstance(cached, str) and not _missing_files(Path(cached).parent):
         return Path(cached).parent
+    huggingface_hub.logging.set_verbosity_error()  # Or each retry is announced.
     try:
         paths = [huggingface_hub.hf_hub_download(name, file) for file in _FILES]
     except (
@@ -48,6 +49,7 @@ def load_encoder(name: str, **settings: Any) -> tuple[Any, Any]:
     transformers.logging.disable_progress_bar()
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     model = transformers.AutoModel.from_pretrained(folder, add_pooling_layer=False, **settings)
+    transformers.logging.enable_progress_bar()  # The same switch hides those of downloads.
     return tokenizer, model.eval().requires_grad_(False)
 
 

@@ -1,10 +1,15 @@
 """Limits on input. docs/formats.md lists them."""
 
+import re
+
 from resolver.errors import InputError
 
 MAX_FILE_BYTES = 200_000_000
 MAX_DOCUMENT_CHARACTERS = 500_000
+MAX_ANAPHORS = 5_000  # In one document; a long article has 200.
 MAX_TREE_DEPTH = 200
+
+_ANAPHOR = re.compile(r"\b(?:its?|they|them|their|this|these)\b", re.IGNORECASE)
 
 
 def check_text(text: str) -> None:
@@ -12,4 +17,9 @@ def check_text(text: str) -> None:
         raise InputError(
             f"the text has {len(text):,} characters, past the limit of "
             f"{MAX_DOCUMENT_CHARACTERS:,} a document: split it"
+        )
+    if (count := len(_ANAPHOR.findall(text))) > MAX_ANAPHORS:
+        raise InputError(
+            f"the text has {count:,} anaphors, past the limit of "
+            f"{MAX_ANAPHORS:,} a document: split it"
         )

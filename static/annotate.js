@@ -41,6 +41,7 @@ async function act({ key, shift }) {
   if (key === "?") return document.querySelector("#keys").showModal();
   if (key === "u") return send(question().undo, {});
   const button = control(key);
+  // Leaves once the queue is idle, or the browser would ask whether to stay.
   if (key === "t") return button && setTimeout(() => location.assign(button.href));
   if (!button) throw new Error(question().answer ? `There is no candidate ${key}.` : "There is nothing left to answer.");
 

@@ -83,7 +83,7 @@ def write_brat(annotations: Annotations, text: str) -> str:
         for answer in annotations.answers
         for antecedent in answer.antecedents
     ]
-    names = {"coreference": "Coref", "apposition": "Appos", "member": "Coref"}
+    names = {"coreference": "Coref", "apposition": "Appos", "member": "Member"}
     relations += [(names[link.relation], link.later, link.earlier) for link in annotations.links]
     mentions = sorted({*types, *(mention for _, *pair in relations for mention in pair)})
     ids = {mention: f"T{number}" for number, mention in enumerate(mentions, start=1)}

@@ -133,7 +133,8 @@ class _Reader:
         return [Record(path.stem, content, pmid[1] if pmid else None, **gold)]
 
     def _gold(self, path: Path, text: str) -> dict[str, Any]:
-        annotations, trees = Annotations(), []
+        annotations = Annotations()
+        trees: list[Node] = []
         if standoff := _beside(path, _STANDOFF):
             # The BioNLP task leaves most demonstratives unlinked, so an .a2 file is never complete.
             complete = self.options.complete and standoff.suffix.lower() == ".ann"

@@ -8,6 +8,7 @@ from resolver.pronouns import hobbs
 from resolver.pronouns.anaphors import DEMONSTRATIVES, Occurrence, Site, locate, singular
 from resolver.syntax.heads import CLAUSES, NOUN_TAGS, Phrase, noun_phrases, word_number
 
+MOST_CANDIDATES = 150  # Reached only in long lists; it bounds the memory for one anaphor.
 MOST_EARLIER_PHRASES = 30
 
 
@@ -49,7 +50,7 @@ class CandidateFinder:
                     span, phrase.widest.span, phrase.head.span, len(offers) + 1, source, agrees
                 )
                 offers[span] = Offer(candidate, phrase, back[phrase])
-        return Search(site, occurrence, tuple(offers.values()), steps)
+        return Search(site, occurrence, tuple(offers.values())[:MOST_CANDIDATES], steps)
 
     def _in_order(
         self,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from math import log
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -121,6 +122,10 @@ def _blank_model(examples: Sequence[Example], settings: Settings) -> SvmModel:
         CLASSIFIERS, np.zeros_like(scaling.anaphor(offered[0], np.zeros(0)))
     )
     calibration = dict.fromkeys(zeros, (1.0, 0.0))
+    for name in CLASSIFIERS:  # One that sees a single outcome is never fitted: it keeps these odds.
+        outcomes = [example.outcome(name) for example in examples]
+        if True not in outcomes or False not in outcomes:
+            calibration[name] = (1.0, log((outcomes.count(True) + 1) / (outcomes.count(False) + 2)))
     return SvmModel(
         scaling, zeros, (zeros,) * FOLDS, calibration, frozenset(), settings.link_threshold
     )

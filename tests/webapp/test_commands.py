@@ -1,5 +1,6 @@
 import json
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -39,7 +40,8 @@ def gold(tmp_path):
         at = text.index(" it ") + 1
         (folder / f"{drug}.txt").write_text(text)
         (folder / f"{drug}.ann").write_text(
-            f"T1\tExp 0 {len(drug)}\t{drug}\nT2\tExp {at} {at + 2}\tit\nR1\tCoref Anaphora:T2 Antecedent:T1\n"
+            f"T1\tExp 0 {len(drug)}\t{drug}\nT2\tExp {at} {at + 2}\tit\n"
+            "R1\tCoref Anaphora:T2 Antecedent:T1\n"
         )
     return folder
 
@@ -94,15 +96,13 @@ def test_bad_input_gets_one_line(arguments, cause):
 
 
 def test_without_network_or_folder_one_sentence_says_so(tmp_path):
-    result = run_process(
-        "resolve",
-        DEMO_ABSTRACTS,
-        HF_HUB_OFFLINE="1",
-        HF_HUB_CACHE=str(tmp_path),
-        ANAPHORA_ENCODERS="",
-    )
-    assert result.returncode == 1 and "Traceback" not in result.stderr
-    assert "could not be downloaded" in result.stderr.splitlines()[-1]
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        hub = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        settings = {"HF_ENDPOINT": hub, "HF_HUB_CACHE": str(tmp_path), "ANAPHORA_ENCODERS": ""}
+        result = run_process("resolve", DEMO_ABSTRACTS, **settings)
+    [line] = result.stderr.splitlines()
+    assert result.returncode == 1 and "could not be downloaded" in line
 
 
 def test_a_refused_file_stores_nothing_of_itself_and_the_others_go_in(gold, tmp_path):

@@ -118,7 +118,7 @@ def evaluate(
 
 
 def _locate_model(home: Path, name: str) -> str:
-    if not (home / DATABASE_FILE).exists():
+    if name in {"starter", "hobbs", "last-np"} or not (home / DATABASE_FILE).exists():
         return name
     from annotator.versions import locate
     from annotator.workspace import Workspace

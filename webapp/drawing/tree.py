@@ -9,7 +9,7 @@ from resolver.syntax.heads import NOMINALS
 
 ROW = 16  # Pixels; the stylesheet sets the type at 13.
 _ROWS_A_LEVEL = 2
-_GAP = 9
+_GAP = 13
 _MARGIN = 12
 _LINE_CHARACTERS = 15
 _MOST_LINES = 5
@@ -30,7 +30,7 @@ class Box:
 
     @property
     def ranks(self) -> str:
-        return ",".join(str(candidate.hobbs_rank) for candidate in self.candidates)
+        return ",".join(map(str, sorted(candidate.hobbs_rank for candidate in self.candidates)))
 
     @property
     def heading(self) -> str:

@@ -9,7 +9,7 @@ from flask_login import current_user
 from htmx_flask import make_response
 from htmx_flask import request as htmx_request
 
-from annotator import corpus, decisions, queue
+from annotator import corpus, decisions, jobs, queue
 from annotator.analysis import current_prediction
 from annotator.mentions import answer_of
 from annotator.packing import unpack_anaphor
@@ -35,7 +35,7 @@ blueprint = Blueprint("annotate", __name__, url_prefix="/annotate")
 def start() -> ResponseReturnValue:
     item = queue.next_item(reading(), current_user.id, _scope())
     if htmx_request.htmx:  # The page is waiting for the analysis.
-        return make_response("", redirect=_address(item, _scope())) if item else ("", 204)
+        return ("", 204) if _is_analysing() and not item else make_response("", refresh=True)
     if item:
         return redirect(_address(item, _scope()))
     return render_template("annotate.html", **_nothing_left())
@@ -139,9 +139,14 @@ def _nothing_left() -> dict[str, object]:
     return {
         "scope": Scope.OPEN,
         "totals": corpus.totals(reading()),
+        "is_analysing": _is_analysing(),
         "skipped": queue.count_skipped(reading(), current_user.id),
         "today": _answered_today(),
     }
+
+
+def _is_analysing() -> bool:
+    return jobs.oldest_open(reading(), "analyse") is not None
 
 
 def _read_answer(item: Item, shown: Anaphor) -> Answer:

@@ -45,9 +45,10 @@ def test_another_encoding_is_refused_until_it_is_named(tmp_path):
         ("a.pdf", b"%PDF\xff", "not supported"),
         ("a.ann", b"", "needs its text, a.txt"),
         ("a.txt", b"x" * 500_001, "past the limit"),
+        ("a.txt", b"it " * 5001, "5,001 anaphors"),
         ("gone.txt", None, "No such file"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_file_that_cannot_be_read_is_named(tmp_path, name, content, cause):
     if content is not None:
