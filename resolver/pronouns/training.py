@@ -37,7 +37,7 @@ class Settings:
     similarity_scale: float = 0.4  # These two in standard deviations.
     state_scale: float = 0.1
     far_link_weight: float = 0.3  # Articles have more links beyond the window than abstracts do.
-    link_threshold: float = 0.5
+    link_threshold: float = 0.3  # Below a half, since a missed link is worse than a doubtful one.
     least_to_calibrate: int = 30  # Of each outcome; with fewer, a correction keeps its base's.
 
 
