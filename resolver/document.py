@@ -112,10 +112,27 @@ class Anaphor:
 
 
 @dataclass(frozen=True, slots=True)
+class Acronym:
+    """Where a short form is declared."""
+
+    short: Span
+    long: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Sense:
+    span: Span
+    key: str  # Of WordNet 3.0; it opens with the lemma.
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     text: str
     sentences: tuple[Sentence, ...]
     anaphors: tuple[Anaphor, ...] = ()
+    acronyms: tuple[Acronym, ...] = ()
+    senses: tuple[Sense, ...] = ()
 
 
 def fingerprint(text: str) -> str:
