@@ -10,6 +10,7 @@ from annotator.roles import ROLES
 from annotator.workspace import Workspace
 from resolver.formats.files import ReadOptions, read_paths
 from tests.support import PASSWORD
+from tests.wikipedia_server import wikipedia_server
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=150
@@ -46,3 +47,10 @@ def demo_home(tmp_path_factory):
 def demo(demo_home, tmp_path):
     """The demo abstracts, analysed by the real models, and a user named after each role."""
     return Workspace(shutil.copytree(demo_home, tmp_path / "home"))
+
+
+@pytest.fixture
+def wikipedia(monkeypatch):
+    with wikipedia_server() as server:
+        monkeypatch.setenv("ANAPHORA_WIKIPEDIA_API", server.api)
+        yield server
