@@ -1,4 +1,4 @@
-"""What people say about anaphors, as plain values, and what that makes a right answer."""
+"""What people say about a text, as plain values, and what that makes a right answer."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -53,12 +53,20 @@ class Link:
 
 
 @dataclass(frozen=True)
+class SenseLabel:
+    span: Span
+    lemma: str
+    keys: tuple[str, ...]  # Of WordNet 3.0. Any is right; there is none for "none of these".
+
+
+@dataclass(frozen=True)
 class Annotations:
     answers: tuple[Answer, ...] = ()
     links: tuple[Link, ...] = ()
+    senses: tuple[SenseLabel, ...] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.answers or self.links)
+        return bool(self.answers or self.links or self.senses)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
+from scipy import sparse
 
 from resolver.errors import ModelError
 
@@ -41,3 +42,28 @@ def load_arrays(path: Path, kind: str) -> tuple[dict[str, np.ndarray], dict[str,
     if int(header["format"]) > FORMAT_VERSION:
         raise ModelError(f"{path} was written by a newer Anaphora Workbench: upgrade to open it.")
     return arrays, json.loads(header["description"])
+
+
+def kind_of(path: Path) -> str | None:
+    try:
+        with safe_open(path, "numpy") as file:
+            return (file.metadata() or {}).get("kind")
+    except (OSError, SafetensorError):
+        return None  # Loading it will say what is wrong.
+
+
+def pack_matrix(prefix: str, matrix: sparse.csr_matrix) -> dict[str, np.ndarray]:
+    parts = {
+        "data": matrix.data.astype(np.float32),
+        "indices": matrix.indices,
+        "indptr": matrix.indptr,
+        "shape": np.array(matrix.shape),
+    }
+    return {f"{prefix}.{name}": array for name, array in parts.items()}
+
+
+def unpack_matrix(arrays: Mapping[str, np.ndarray], prefix: str) -> sparse.csr_matrix:
+    data, indices, indptr, shape = (
+        arrays[f"{prefix}.{n}"] for n in ("data", "indices", "indptr", "shape")
+    )
+    return sparse.csr_matrix((data.astype(np.float64), indices, indptr), shape=tuple(shape))

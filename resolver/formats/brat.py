@@ -4,7 +4,16 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from resolver.annotations import Annotations, Answer, Kind, Link, Mention, entities, extent
+from resolver.annotations import (
+    Annotations,
+    Answer,
+    Kind,
+    Link,
+    Mention,
+    SenseLabel,
+    entities,
+    extent,
+)
 from resolver.document import Span
 from resolver.errors import InputError
 from resolver.pronouns.anaphors import DEMONSTRATIVES, find_triggers
@@ -26,6 +35,8 @@ _RELATIONS = {
     "refersto": "pointer",
 }
 _MENTION = re.compile(r"(T\S+)\s+(\S+) (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)(?:\s+([^\t]*).*)?")
+_SENSE = re.compile(r"N\S+\s+Reference (T\S+) (?i:wordnet):([^\s%]+%(?:1:\S+|none))(?:\s.*)?")
+_NO_SENSE = "%none"  # After the lemma, for "none of these".
 _RELATION = re.compile(r"(?:R\S+|\*)\s+(\S+)((?: +(?:\S+:)?T\S+){2,})(?:\s.*)?")
 
 
@@ -34,6 +45,7 @@ class _Standoff:
     mentions: dict[str, Mention] = field(default_factory=dict)
     kinds: dict[Mention, Kind] = field(default_factory=dict)
     links: list[Link] = field(default_factory=list)
+    senses: dict[Span, list[str]] = field(default_factory=dict)
 
 
 def read_brat(standoff: str, text: str, *, complete: bool = False) -> Annotations:
@@ -72,7 +84,14 @@ def read_brat(standoff: str, text: str, *, complete: bool = False) -> Annotation
 
     said = {frozenset({a.anaphor, other}) for a in answers for other in a.antecedents}
     rest = (k for k in read.links if k.relation != "pointer")
-    return Annotations(tuple(answers), tuple(k for k in rest if {k.later, k.earlier} not in said))
+    senses = {
+        span.start: SenseLabel(
+            span, keys[0].partition("%")[0], tuple(k for k in keys if not k.endswith(_NO_SENSE))
+        )
+        for span, keys in sorted(read.senses.items())
+    }
+    links = tuple(k for k in rest if {k.later, k.earlier} not in said)
+    return Annotations(tuple(answers), links, tuple(senses.values()))
 
 
 def write_brat(annotations: Annotations, text: str) -> str:
@@ -85,7 +104,9 @@ def write_brat(annotations: Annotations, text: str) -> str:
     ]
     names = {"coreference": "Coref", "apposition": "Appos", "member": "Member"}
     relations += [(names[link.relation], link.later, link.earlier) for link in annotations.links]
-    mentions = sorted({*types, *(mention for _, *pair in relations for mention in pair)})
+    linked = {mention for _, *pair in relations for mention in pair}
+    types = {(n.span,): "Noun" for n in annotations.senses if (n.span,) not in linked} | types
+    mentions = sorted({*types, *linked})
     ids = {mention: f"T{number}" for number, mention in enumerate(mentions, start=1)}
     lines = []
     for mention in mentions:
@@ -96,6 +117,9 @@ def write_brat(annotations: Annotations, text: str) -> str:
     for number, (name, later, earlier) in enumerate(relations, start=1):
         roles = ("Attribute", "Head") if name == "Appos" else ("Anaphora", "Antecedent")
         lines.append(f"R{number}\t{name} {roles[0]}:{ids[later]} {roles[1]}:{ids[earlier]}")
+    senses = [(n, key) for n in annotations.senses for key in n.keys or [n.lemma + _NO_SENSE]]
+    for number, (noun, key) in enumerate(senses, start=1):
+        lines.append(f"N{number}\tReference {ids[noun.span,]} WordNet:{key}\t{noun.lemma}")
     return "".join(line + "\n" for line in lines)
 
 
@@ -115,11 +139,20 @@ def _read_lines(standoff: str, text: str) -> _Standoff:
                 _read_mention(line, text, read)
             elif line.startswith(("R", "*")):
                 _read_relation(line, read)
+            elif sense := _SENSE.fullmatch(line):
+                noun = extent(_named(sense[1], read))
+                read.senses.setdefault(noun, []).append(sense[2].lower())
             elif line and not re.match(r"[AEMN#]\d*\s", line):
                 raise InputError("this is not a line of brat standoff")
         except InputError as error:
             raise InputError(f"line {number}: {error}") from error
     return read
+
+
+def _named(name: str, read: _Standoff) -> Mention:
+    if name not in read.mentions:
+        raise InputError(f"it names {name}, which the file does not define")
+    return read.mentions[name]
 
 
 def _read_mention(line: str, text: str, read: _Standoff) -> None:
@@ -150,9 +183,7 @@ def _read_relation(line: str, read: _Standoff) -> None:
         return
     arguments = sorted(match[2].split(), key=lambda a: a.lower().startswith(("antecedent", "head")))
     names = [argument.rpartition(":")[2] for argument in arguments]
-    if unknown := [name for name in names if name not in read.mentions]:
-        raise InputError(f"the relation names {unknown[0]}, which the file does not define")
-    mentions = [read.mentions[name] for name in names]
+    mentions = [_named(name, read) for name in names]
     if line.startswith("*"):  # An equivalence: a whole chain on one line.
         mentions.sort()
         pairs = list(zip(mentions[1:], mentions, strict=False))

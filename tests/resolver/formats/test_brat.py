@@ -54,7 +54,7 @@ def test_an_unlinked_demonstrative_is_unknown_unless_the_file_is_complete():
         ("T4\tExp 0 900\tx", "line 4: the offsets 0 900 lie outside"),
         ("T4\tExp 1 8\tLithium", "line 4: the text at 1 8 is 'ithium '"),
         ("T4\tExp zero 7", "line 4: a mention needs"),
-        ("R1\tCoref Anaphora:T3 Antecedent:T8", "line 4: the relation names T8"),
+        ("R1\tCoref Anaphora:T3 Antecedent:T8", "line 4: it names T8"),
         ("R1\tCoref Anaphora:T3", "line 4: a relation needs"),
         ("hello", "line 4: this is not a line of brat"),
     ],

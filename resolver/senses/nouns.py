@@ -1,0 +1,72 @@
+"""The nouns of a document that WordNet knows, and the context that each is judged in."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from resolver.document import Document, Node, Span
+from resolver.lexicon.acronyms import uses_of
+from resolver.lexicon.wordnet import WordNet
+from resolver.syntax.heads import NOUN_TAGS
+
+_LONGEST_COMPOUND = 5  # Tokens.
+_OPENS_COMPOUND = NOUN_TAGS | {"JJ", "VBG", "VBN", "CD"}
+_NOUNS_A_CONTEXT = 120  # An abstract is one context; an article is cut into such stretches.
+
+
+@dataclass(frozen=True)
+class Noun:
+    span: Span
+    lemma: str
+
+
+def find_nouns(document: Document, wordnet: WordNet) -> list[Noun]:
+    """In order. A compound is one noun, and an acronym has the lemma of its long form."""
+    text = document.text
+    long_forms = {span: acronym.long.of(text) for span, acronym in uses_of(document.acronyms, text)}
+    nouns = []
+    for sentence in document.sentences:
+        leaves = sentence.tree.leaves() if sentence.tree else []
+        end = len(leaves)
+        while end:
+            last = leaves[end - 1]
+            start, lemma = end - 1, None
+            if last.span in long_forms:
+                words = long_forms[last.span].split()
+                endings = (wordnet.noun_lemma(" ".join(words[n:])) for n in range(len(words)))
+                lemma = next(filter(None, endings), None)
+            elif last.label in NOUN_TAGS:
+                start, lemma = _longest_ending_at(leaves, end, text, wordnet)
+            if lemma:
+                nouns.append(Noun(Span(leaves[start].span.start, last.span.end), lemma))
+            end = start
+    return sorted(nouns, key=lambda noun: noun.span)
+
+
+def _longest_ending_at(
+    leaves: list[Node], end: int, text: str, wordnet: WordNet
+) -> tuple[int, str | None]:
+    for start in range(max(end - _LONGEST_COMPOUND, 0), end):
+        if leaves[start].label in _OPENS_COMPOUND:
+            words = text[leaves[start].span.start : leaves[end - 1].span.end]
+            spellings = dict.fromkeys([words, words.replace("-", " ")])
+            if len(words) > 1 and (
+                lemma := next(filter(None, map(wordnet.noun_lemma, spellings)), None)
+            ):
+                return start, lemma
+    return end - 1, None
+
+
+class Contexts:
+    """A document's nouns in stretches of about an abstract's length."""
+
+    def __init__(self, nouns: Sequence[Noun]) -> None:
+        count = max(round(len(nouns) / _NOUNS_A_CONTEXT), 1)
+        stretches = [
+            nouns[n * len(nouns) // count : (n + 1) * len(nouns) // count] for n in range(count)
+        ]
+        self.all = [frozenset(noun.lemma for noun in stretch) for stretch in stretches]
+        self._starts = [stretch[0].span.start for stretch in stretches[1:]]
+
+    def at(self, offset: int) -> frozenset[str]:
+        return self.all[bisect_right(self._starts, offset)]
