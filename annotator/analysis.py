@@ -6,20 +6,24 @@ from collections.abc import Sequence
 from sqlalchemy import Select, delete, func, select, update
 from sqlalchemy.orm import Session
 
-from annotator import corpus, gold, versions
+from annotator import corpus, gold, senses, versions
+from annotator.encyclopedia import CachedWikipedia
 from annotator.packing import (
+    pack_acronyms,
     pack_anaphor,
     pack_case,
+    pack_nouns,
     pack_sentences,
     unpack_case,
     unpack_tree,
 )
-from annotator.tables import Analysis, CachedCase, Document, Item, Prediction
+from annotator.tables import ANAPHOR, Analysis, CachedCase, Document, Item, Prediction
 from annotator.workspace import Workspace
 from resolver import pipeline
+from resolver.document import Node
 from resolver.errors import ModelError
-from resolver.pronouns.cases import FEATURE_SET, Case
-from resolver.pronouns.svm import SvmModel
+from resolver.pronouns.cases import ENCODED, FEATURE_SET, PAPER, Case
+from resolver.pronouns.models import Trained, load_trained
 
 # A few seconds of work each, so that someone who is waiting is soon served.
 _CHARACTERS_A_STEP = 10_000
@@ -33,21 +37,23 @@ class Analyser:
 
     def __init__(self, workspace: Workspace, parser: str) -> None:
         self.workspace = workspace
-        self.pipeline = pipeline.Pipeline(parser)
-        self._loaded: tuple[str, SvmModel] | None = None
+        self.pipeline = pipeline.Pipeline(parser, {ENCODED, PAPER})
+        self.pipeline.encyclopedia = self._wikipedia = CachedWikipedia(workspace)
+        self._loaded: tuple[str, Trained] | None = None
 
-    def active_model(self) -> tuple[str, SvmModel]:
+    def active_model(self) -> tuple[str, Trained]:
         with self.workspace.reading() as session:
             version = versions.active(session)
         key = versions.key_of(version)
         if self._loaded is None or self._loaded[0] != key:
-            self._loaded = key, SvmModel.load(versions.path_of(self.workspace, version))
+            self._loaded = key, load_trained(versions.path_of(self.workspace, version))
         return self._loaded
 
     def unanalysed(self, *, only_gold: bool = False) -> Select:
         is_fresh = (Analysis.parser == self.pipeline.parser.key) & (
             Analysis.feature_set == FEATURE_SET
         )
+        is_fresh &= ~Analysis.is_outdated
         query = select(Document.id).where(
             Document.id.not_in(select(Analysis.document_id).where(is_fresh))
         )
@@ -91,11 +97,18 @@ class Analyser:
                 )
         return len(stale)
 
+    def analyse_texts(
+        self, texts: Sequence[str], trees: Sequence[Sequence[Node]] | None = None
+    ) -> list[pipeline.Analysis]:
+        self.pipeline.sense_model = versions.locate_senses(self.workspace)
+        self._wikipedia.begin()
+        return self.pipeline.analyse(texts, trees)
+
     def _analyse(self, documents: Sequence[Document]) -> None:
         """A document that cannot be analysed is marked, and costs the others nothing."""
         trees = [[unpack_tree(tree) for tree in d.imported_trees or []] for d in documents]
         try:
-            analyses = self.pipeline.analyse([document.text for document in documents], trees)
+            analyses = self.analyse_texts([document.text for document in documents], trees)
         except ModelError:
             raise
         except Exception as error:
@@ -105,7 +118,11 @@ class Analyser:
                 return
             log.exception("Document %s could not be analysed", documents[0].name)
             with self.workspace.writing() as session:
-                session.merge(self._row(documents[0], "", [], f"{type(error).__name__}: {error}"))
+                session.merge(
+                    self._row(
+                        documents[0], "", sentences=[], error=f"{type(error).__name__}: {error}"
+                    )
+                )
             return
         self._store(documents, analyses)
 
@@ -113,9 +130,16 @@ class Analyser:
         key, model = self.active_model()
         rows: list[Analysis | CachedCase] = []
         predictions = []
+        nouns = {}
         with self.workspace.reading() as session:
             for document, analysis in zip(documents, analyses, strict=True):
-                rows.append(self._row(document, key, pack_sentences(analysis.document.sentences)))
+                contents = {
+                    "sentences": pack_sentences(analysis.document.sentences),
+                    "acronyms": pack_acronyms(analysis.document.acronyms),
+                    "nouns": pack_nouns(analysis.nouns),
+                }
+                rows.append(self._row(document, key, error=None, **contents))
+                nouns[document.id] = senses.noun_items(document.id, analysis)
                 items = {item.start: item.id for item in corpus.items_of(session, document.id)}
                 for case in (case for case in analysis.cases if case.span.start in items):
                     rows.append(CachedCase(item_id=items[case.span.start], content=pack_case(case)))
@@ -123,18 +147,19 @@ class Analyser:
         with self.workspace.writing() as session:
             for row in rows:
                 session.merge(row)
+            for document_id, fresh in nouns.items():
+                senses.store_items(session, document_id, fresh)
             _replace_predictions(session, predictions)
 
-    def _row(
-        self, document: Document, model_key: str, sentences: list[object], error: str | None = None
-    ) -> Analysis:
+    def _row(self, document: Document, model_key: str, **contents: object) -> Analysis:
         return Analysis(
             document_id=document.id,
             parser=self.pipeline.parser.key,
             feature_set=FEATURE_SET,
             model=model_key,
-            sentences=sentences,
-            error=error,
+            used_wikipedia=self._wikipedia.is_complete,
+            is_outdated=False,
+            **contents,
         )
 
 
@@ -146,7 +171,10 @@ def answered_by_another(model_key: str) -> Select:
 def cases_of(session: Session, document_id: int) -> dict[int, Case]:
     """By item."""
     query = (
-        select(CachedCase).join(Item).where(Item.document_id == document_id).order_by(Item.start)
+        select(CachedCase)
+        .join(Item)
+        .filter_by(kind=ANAPHOR, document_id=document_id)
+        .order_by(Item.start)
     )
     return {row.item_id: unpack_case(row.content) for row in session.scalars(query)}
 
@@ -155,7 +183,7 @@ def current_prediction(session: Session, item: Item) -> Prediction | None:
     return session.scalar(select(Prediction).filter_by(item_id=item.id, is_current=True))
 
 
-def _prediction(item_id: int, case: Case, key: str, model: SvmModel) -> Prediction:
+def _prediction(item_id: int, case: Case, key: str, model: Trained) -> Prediction:
     content = pack_anaphor(model.predict(case))
     return Prediction(
         item_id=item_id, model=key, out_of_fold=case.document in model.trained_on, content=content

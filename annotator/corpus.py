@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from annotator.tables import Analysis, Document, Gold, Item
+from annotator.packing import unpack_acronyms
+from annotator.tables import ANAPHOR, Analysis, Document, Gold, Item
+from resolver.document import Acronym
 
 
 @dataclass(frozen=True)
@@ -26,12 +28,18 @@ class Progress:
 
 
 def totals(session: Session) -> Totals:
-    counts = (select(func.count()).select_from(table) for table in (Document, Analysis, Item, Gold))
+    anaphors = select(func.count()).select_from(Item).where(Item.kind == ANAPHOR)
+    documents = (select(func.count()).select_from(table) for table in (Document, Analysis))
+    counts = (*documents, anaphors, anaphors.join(Gold))
     return Totals(*(session.scalar(count) or 0 for count in counts))
 
 
 def list_documents(session: Session, *, offset: int, limit: int) -> list[Progress]:
-    items = select(func.count()).select_from(Item).where(Item.document_id == Document.id)
+    items = (
+        select(func.count())
+        .select_from(Item)
+        .where(Item.kind == ANAPHOR, Item.document_id == Document.id)
+    )
     query = select(
         Document,
         Analysis.document_id.is_not(None),
@@ -43,7 +51,15 @@ def list_documents(session: Session, *, offset: int, limit: int) -> list[Progres
     return [Progress(*row) for row in session.execute(page)]
 
 
-def items_of(session: Session, document_id: int) -> list[Item]:
+def items_of(session: Session, document_id: int, kind: str = ANAPHOR) -> list[Item]:
     return list(
-        session.scalars(select(Item).filter_by(document_id=document_id).order_by(Item.start))
+        session.scalars(
+            select(Item).filter_by(kind=kind, document_id=document_id).order_by(Item.start)
+        )
+    )
+
+
+def acronyms_of(session: Session, document_id: int) -> tuple[Acronym, ...]:
+    return unpack_acronyms(
+        session.scalar(select(Analysis.acronyms).filter_by(document_id=document_id)) or []
     )

@@ -1,5 +1,6 @@
 """Recording and undoing an annotator's answers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,7 +10,7 @@ from sqlalchemy.orm import Session, aliased
 from annotator import gold
 from annotator.mentions import MentionRows
 from annotator.packing import pack_span, unpack_anaphor
-from annotator.tables import Decision, Item, Prediction
+from annotator.tables import ANAPHOR, SENSE, Decision, Item, Prediction
 from resolver.annotations import Answer, Kind
 
 GUIDE_VERSION = 1  # Of the kinds of answer as the annotation screen explains them.
@@ -46,26 +47,66 @@ def record(session: Session, item: Item, answer: Answer, circumstances: Circumst
     return decision
 
 
-def undo(session: Session, user_id: int, request_key: str) -> Item | None:
-    """Retracts this person's latest answer, and gives its item; None if none is left."""
+def record_senses(
+    session: Session,
+    items: Sequence[Item],
+    key: str,
+    circumstances: Circumstances,
+    suggestions: Sequence[dict[str, object]],
+    *,
+    model: str,
+    looked_at: Item | None,
+) -> None:
+    """One answer for some nouns; all but the one `looked_at` are marked as bulk.
+
+    The key is a sense's, empty for "none of these", or "unsure" or "skipped".
+    """
+    if find_request(session, circumstances.user_id, circumstances.request_key):
+        return
+    is_sense = key not in {Kind.UNSURE, Kind.SKIPPED}
+    for item, suggestion in zip(items, suggestions, strict=True):
+        session.add(
+            Decision(
+                item_id=item.id,
+                source="annotator",
+                user_id=circumstances.user_id,
+                kind=SENSE if is_sense else key,
+                sense_keys=key if is_sense else None,
+                request_key=circumstances.request_key if item is items[0] else None,
+                batch=circumstances.request_key,
+                is_bulk=looked_at is None or item.id != looked_at.id,
+                milliseconds=circumstances.milliseconds if item is items[0] else None,
+                guide_version=GUIDE_VERSION,
+                suggestion=suggestion,
+                suggested_by=model,
+                suggestion_visible=True,
+            )
+        )
+        gold.refresh(session, item.id)
+
+
+def undo(session: Session, user_id: int, request_key: str, kind: str = ANAPHOR) -> Item | None:
+    """Retracts what this person's latest key answered, and gives its item; None if none is left."""
     if repeated := find_request(session, user_id, request_key):
         return repeated.item
-    last = session.scalar(
-        select(Decision).where(made_by(user_id)).order_by(Decision.id.desc()).limit(1)
-    )
+    mine = select(Decision).join(Item).where(made_by(user_id), Item.kind == kind)
+    last = session.scalar(mine.order_by(Decision.id.desc()).limit(1))
     if last is None:
         return None
-    session.add(
-        Decision(
-            item_id=last.item_id,
-            user_id=user_id,
-            source=last.source,
-            retracts_id=last.id,
-            request_key=request_key,
+    together = mine.where(Decision.batch == last.batch).order_by(Decision.id)
+    batch = session.scalars(together).all() if last.batch else [last]
+    for decision in batch:
+        session.add(
+            Decision(
+                item_id=decision.item_id,
+                user_id=user_id,
+                source=decision.source,
+                retracts_id=decision.id,
+                request_key=request_key if decision is batch[0] else None,
+            )
         )
-    )
-    gold.refresh(session, last.item_id)
-    return last.item
+        gold.refresh(session, decision.item_id)
+    return batch[0].item
 
 
 def made_by(user_id: int) -> ColumnElement[bool]:

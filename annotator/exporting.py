@@ -10,8 +10,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, undefer
 
 from annotator import gold
-from annotator.mentions import answer_of
-from annotator.tables import Document, Gold
+from annotator.mentions import answer_of, label_of
+from annotator.tables import NOUN, Document, Gold
 from resolver.annotations import Mention
 from resolver.formats.brat import write_brat
 from resolver.formats.output import span_json
@@ -58,6 +58,7 @@ def _document_json(session: Session, document: Document) -> dict[str, Any]:
         "text": text,
         "held_out": document.held_out,
         "gold": [_gold_json(row, text) for row in gold.rows_of(session, document.id)],
+        "senses": [_sense_json(row, text) for row in gold.rows_of(session, document.id, NOUN)],
         "links": [
             {"from": _spans(k.later, text), "to": _spans(k.earlier, text), "relation": k.relation}
             for k in gold.imported_links(session, document.id)
@@ -75,6 +76,12 @@ def _gold_json(row: Gold, text: str) -> dict[str, Any]:
         "basis": row.basis,
         "blind": row.blind,
     }
+
+
+def _sense_json(row: Gold, text: str) -> dict[str, Any]:
+    label = label_of(row.decision)
+    grounds = {"basis": row.basis, "blind": row.blind, "bulk": row.decision.is_bulk}
+    return span_json(label.span, text) | {"lemma": label.lemma, "keys": label.keys} | grounds
 
 
 def _spans(mention: Mention, text: str) -> list[dict[str, Any]]:

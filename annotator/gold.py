@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session
 
-from annotator.mentions import answer_of, link_of
-from annotator.tables import Decision, Gold, Item, Link
+from annotator.mentions import answer_of, label_of, link_of
+from annotator.tables import ANAPHOR, NOUN, Decision, Gold, Item, Link
 from resolver import annotations
 from resolver.annotations import Annotations, Kind
 
@@ -50,14 +50,20 @@ def refresh(session: Session, item_id: int) -> None:
         session.add(gold)
 
 
-def rows_of(session: Session, document_id: int) -> Sequence[Gold]:
-    query = select(Gold).join(Item).where(Item.document_id == document_id).order_by(Item.start)
+def rows_of(session: Session, document_id: int, kind: str = ANAPHOR) -> Sequence[Gold]:
+    query = (
+        select(Gold)
+        .join(Item)
+        .where(Item.kind == kind, Item.document_id == document_id)
+        .order_by(Item.start)
+    )
     return session.scalars(query).all()
 
 
 def annotations_of(session: Session, document_id: int) -> Annotations:
     answers = tuple(answer_of(gold.decision) for gold in rows_of(session, document_id))
-    return Annotations(answers, imported_links(session, document_id))
+    senses = tuple(label_of(gold.decision) for gold in rows_of(session, document_id, NOUN))
+    return Annotations(answers, imported_links(session, document_id), senses)
 
 
 def imported_links(session: Session, document_id: int) -> tuple[annotations.Link, ...]:
@@ -65,12 +71,13 @@ def imported_links(session: Session, document_id: int) -> tuple[annotations.Link
     return tuple(map(link_of, session.scalars(query.order_by(Link.id))))
 
 
-def document_ids() -> Select:
-    """Of the documents that have some gold."""
-    return select(Item.document_id).join(Gold).distinct().order_by(Item.document_id)
+def document_ids(kind: str | None = None) -> Select:
+    """Of the documents that have some gold, for that kind of item or for any."""
+    query = select(Item.document_id).join(Gold).distinct().order_by(Item.document_id)
+    return query.where(Item.kind == kind) if kind else query
 
 
 def _content(decision: Decision) -> object:
     """Only for the same thing is the antecedent part of the answer; elsewhere it is optional."""
     linked = decision.links if decision.kind == Kind.SAME else []
-    return decision.kind, frozenset(link.antecedent_id for link in linked)
+    return decision.kind, decision.sense_keys, frozenset(link.antecedent_id for link in linked)

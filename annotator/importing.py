@@ -1,19 +1,19 @@
 """Storing records, and accounting for every one of them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from annotator import gold, jobs
-from annotator.mentions import MentionRows, answer_of
+from annotator import corpus, gold, jobs
+from annotator.mentions import MentionRows, answer_of, label_of
 from annotator.packing import pack_tree
-from annotator.tables import Analysis, Decision, Document, Item
+from annotator.tables import ANAPHOR, NOUN, SENSE, Analysis, Decision, Document, Item
 from annotator.workspace import Workspace
-from resolver.annotations import Annotations
+from resolver.annotations import Annotations, SenseLabel
 from resolver.document import Span, fingerprint
 from resolver.formats.files import Contents
 from resolver.formats.records import Record
@@ -134,10 +134,9 @@ def _add_gold(session: Session, document: Document, record: Record) -> bool:
     rows = MentionRows(
         session, document.id, mentions + [m for k in links for m in (k.later, k.earlier)]
     )
-    items = {
-        i.start: i for i in session.scalars(select(Item).where(Item.document_id == document.id))
-    }
+    items = {item.start: item for item in corpus.items_of(session, document.id)}
     decisions = [rows.decision(items[a.anaphor[0].start], a, source="import") for a in answers]
+    decisions += _sense_decisions(session, document, record.annotations.senses)
     session.add_all([*decisions, *map(rows.link, links)])
     for item_id in [decision.item_id for decision in decisions]:
         gold.refresh(session, item_id)
@@ -149,11 +148,35 @@ def _has_other_annotations(session: Session, document: Document, annotations: An
     return bool(stored) and stored != annotations
 
 
+def _sense_decisions(
+    session: Session, document: Document, labels: Sequence[SenseLabel]
+) -> list[Decision]:
+    items = {item.start: item for item in corpus.items_of(session, document.id, NOUN)}
+    for label in labels:
+        start = label.span.start
+        item = items.setdefault(start, Item(document_id=document.id, kind=NOUN, start=start))
+        if item.id is None or not session.scalar(
+            select(Decision.id).filter_by(item_id=item.id).limit(1)
+        ):
+            item.end, item.word = label.span.end, label.lemma
+        session.add(item)
+    session.flush()
+    return [
+        Decision(
+            item_id=items[label.span.start].id,
+            source="import",
+            kind=SENSE,
+            sense_keys=" ".join(label.keys),
+        )
+        for label in labels
+        if items[label.span.start].word == label.lemma
+    ]
+
+
 def _imported(session: Session, document: Document) -> Annotations:
-    query = (
-        select(Decision)
-        .join(Item)
-        .where(Item.document_id == document.id, Decision.source == "import")
-    )
-    answers = tuple(map(answer_of, session.scalars(query.order_by(Item.start))))
-    return Annotations(answers, gold.imported_links(session, document.id))
+    def decisions(kind: str) -> Iterable[Decision]:
+        query = select(Decision).filter_by(source="import").join(Item).order_by(Item.start)
+        return session.scalars(query.where(Item.kind == kind, Item.document_id == document.id))
+
+    answers, senses = map(answer_of, decisions(ANAPHOR)), map(label_of, decisions(NOUN))
+    return Annotations(tuple(answers), gold.imported_links(session, document.id), tuple(senses))

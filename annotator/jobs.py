@@ -14,9 +14,9 @@ LONGEST_INSPECTED_TEXT = 20_000
 INSPECTIONS_KEPT = timedelta(days=30)
 
 
-def ensure_open(session: Session, kind: str) -> Job:
+def ensure_open(session: Session, kind: str, **request: Any) -> Job:
     """For work of which one run at a time is enough."""
-    job = oldest_open(session, kind) or Job(kind=kind)
+    job = oldest_open(session, kind) or Job(kind=kind, request=request)
     session.add(job)
     session.flush()
     return job

@@ -8,7 +8,8 @@ from sqlalchemy.orm import Session
 from annotator import tables
 from annotator.packing import pack_mention, unpack_mention
 from annotator.tables import Decision, Item
-from resolver.annotations import Answer, Kind, Link, Mention
+from resolver.annotations import Answer, Kind, Link, Mention, SenseLabel
+from resolver.document import Span
 
 
 class MentionRows:
@@ -50,6 +51,13 @@ def answer_of(decision: Decision) -> Answer:
     assert decision.mention is not None and decision.kind is not None
     antecedents = tuple(unpack_mention(link.antecedent.spans) for link in decision.links)
     return Answer(unpack_mention(decision.mention.spans), Kind(decision.kind), antecedents)
+
+
+def label_of(decision: Decision) -> SenseLabel:
+    item = decision.item
+    return SenseLabel(
+        Span(item.start, item.end), item.word, tuple((decision.sense_keys or "").split())
+    )
 
 
 def link_of(row: tables.Link) -> Link:

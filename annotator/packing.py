@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from resolver.annotations import Mention
-from resolver.document import Anaphor, Candidate, Node, Sentence, Span, Status
+from resolver.document import Acronym, Anaphor, Candidate, Node, Sentence, Span, Status
 from resolver.pronouns.cases import Case, Features
+from resolver.senses.nouns import Noun
 
 
 def pack_mention(mention: Mention) -> str:
@@ -76,6 +77,7 @@ def pack_case(case: Case) -> bytes:
         case.word,
         pack_span(case.span),
         list(map(_pack_candidate, case.candidates)),
+        case.paper,
     ]
     content = io.BytesIO()
     np.savez_compressed(content, header=np.bytes_(json.dumps(header)), **vars(case.features))
@@ -84,10 +86,31 @@ def pack_case(case: Case) -> bytes:
 
 def unpack_case(content: bytes) -> Case:
     arrays = dict(np.load(io.BytesIO(content)))
-    document, word, span, candidates = json.loads(arrays.pop("header").item())
+    document, word, span, candidates, paper = json.loads(arrays.pop("header").item())
     return Case(
-        document, word, Span(*span), tuple(map(_unpack_candidate, candidates)), Features(**arrays)
+        document,
+        word,
+        Span(*span),
+        tuple(map(_unpack_candidate, candidates)),
+        Features(**arrays),
+        tuple(paper),
     )
+
+
+def pack_acronyms(acronyms: Sequence[Acronym]) -> list[Any]:
+    return [[pack_span(acronym.short), pack_span(acronym.long)] for acronym in acronyms]
+
+
+def unpack_acronyms(packed: list[Any]) -> tuple[Acronym, ...]:
+    return tuple(Acronym(Span(*short), Span(*long)) for short, long in packed)
+
+
+def pack_nouns(nouns: Sequence[Noun]) -> list[Any]:
+    return [[*pack_span(noun.span), noun.lemma] for noun in nouns]
+
+
+def unpack_nouns(packed: list[Any]) -> list[Noun]:
+    return [Noun(Span(start, end), lemma) for start, end, lemma in packed]
 
 
 def pack_span(span: Span) -> list[int]:

@@ -2,11 +2,13 @@
 
 from enum import StrEnum
 
-from sqlalchemy import ColumnElement, Select, exists, func, select, tuple_
+from sqlalchemy import ColumnElement, Select, exists, func, select, true, tuple_
 from sqlalchemy.orm import Session
 
+from annotator import settings
 from annotator.decisions import made_by
-from annotator.tables import Decision, Gold, Item, Prediction
+from annotator.settings import NounScope
+from annotator.tables import ANAPHOR, NOUN, Analysis, Decision, Gold, Item, Prediction
 from resolver.annotations import Kind
 
 
@@ -16,44 +18,75 @@ class Scope(StrEnum):
     SKIPPED = "skipped"
 
 
+def anaphors() -> Select:
+    """Those that are ready to be answered, in reading order."""
+    has_suggestion = exists().where(Prediction.item_id == Item.id, Prediction.is_current)
+    return (
+        select(Item)
+        .where(Item.kind == ANAPHOR, has_suggestion)
+        .order_by(Item.document_id, Item.start)
+    )
+
+
+def nouns(session: Session, lemma: str | None = None) -> Select:
+    """Those within the admin's scope, in reading order."""
+    scope = settings.read(session, NounScope)
+    wanted = {"heads": Item.is_head, "lemmas": Item.word.in_(scope.lemmas), "all": true()}[
+        scope.which
+    ]
+    is_analysed = exists().where(Analysis.document_id == Item.document_id)
+    query = (
+        select(Item)
+        .where(Item.kind == NOUN, wanted, is_analysed)
+        .order_by(Item.document_id, Item.start)
+    )
+    return query.where(Item.word == lemma) if lemma else query
+
+
 def next_item(
-    session: Session, user_id: int, scope: Scope, after: Item | None = None
+    session: Session, items: Select, user_id: int, scope: Scope, after: Item | None = None
 ) -> Item | None:
     """In reading order, going round to the start for what was passed over."""
-    waiting = _waiting(user_id, scope)
+    left = waiting(items, user_id, scope)
     if after is None:
-        return session.scalar(waiting.limit(1))
+        return session.scalar(left.limit(1))
     if scope is Scope.DOCUMENT:
-        waiting = waiting.where(Item.document_id == after.document_id)
+        left = left.where(Item.document_id == after.document_id)
     later = tuple_(Item.document_id, Item.start) > (after.document_id, after.start)
-    found = session.scalar(waiting.where(later).limit(1))
-    return found if found or scope is Scope.SKIPPED else session.scalar(waiting.limit(1))
+    found = session.scalar(left.where(later).limit(1))
+    return found if found or scope is Scope.SKIPPED else session.scalar(left.limit(1))
 
 
-def first_in_document(session: Session, user_id: int, document_id: int) -> Item | None:
+def advance(
+    session: Session, items: Select, user_id: int, scope: Scope, after: Item
+) -> tuple[Item | None, Scope]:
+    """The end of a document, or of the skipped items, leads on to whatever is open."""
+    if found := next_item(session, items, user_id, scope, after):
+        return found, scope
+    return next_item(session, items, user_id, Scope.OPEN, after), Scope.OPEN
+
+
+def first_in_document(
+    session: Session, items: Select, user_id: int, document_id: int
+) -> Item | None:
     """The first that this person has not answered, or else the very first."""
-    here = Item.document_id == document_id
-    unanswered = session.scalar(_waiting(user_id, Scope.DOCUMENT).where(here).limit(1))
-    return unanswered or session.scalar(_ready().where(here).limit(1))
+    here = items.where(Item.document_id == document_id)
+    return session.scalar(waiting(here, user_id, Scope.DOCUMENT).limit(1)) or session.scalar(
+        here.limit(1)
+    )
 
 
-def count_skipped(session: Session, user_id: int) -> int:
-    skipped = _waiting(user_id, Scope.SKIPPED).subquery()
-    return session.scalar(select(func.count()).select_from(skipped)) or 0
+def count(session: Session, items: Select) -> int:
+    return session.scalar(select(func.count()).select_from(items.order_by(None).subquery())) or 0
 
 
-def _ready() -> Select:
-    has_suggestion = exists().where(Prediction.item_id == Item.id, Prediction.is_current)
-    return select(Item).where(has_suggestion).order_by(Item.document_id, Item.start)
-
-
-def _waiting(user_id: int, scope: Scope) -> Select:
+def waiting(items: Select, user_id: int, scope: Scope) -> Select:
     def has_decided(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
         return exists().where(Decision.item_id == Item.id, made_by(user_id), *conditions)
 
     if scope is Scope.SKIPPED:
-        return _ready().where(has_decided(), ~has_decided(Decision.kind != Kind.SKIPPED))
-    unanswered = _ready().where(~has_decided())
+        return items.where(has_decided(), ~has_decided(Decision.kind != Kind.SKIPPED))
+    unanswered = items.where(~has_decided())
     return (
         unanswered
         if scope is Scope.DOCUMENT

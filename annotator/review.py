@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from annotator import gold
+from annotator import corpus, gold
 from annotator.packing import unpack_anaphor
-from annotator.tables import Item, Prediction
+from annotator.tables import ANAPHOR, Item, Prediction
 from resolver.annotations import Answer, targets
-from resolver.document import Anaphor
+from resolver.document import Acronym, Anaphor
 from resolver.evaluation.metrics import Scores
 
 
@@ -19,17 +19,23 @@ class Mistake:
     predicted: Anaphor
     answer: Answer
     out_of_fold: bool
+    acronyms: tuple[Acronym, ...]
 
 
 def find_mistakes(session: Session) -> tuple[list[Mistake], Scores]:
     """In reading order, with the scores of all predictions that have gold."""
     mistakes = []
     scores = Scores()
-    for document_id in session.scalars(gold.document_ids()).all():
+    for document_id in session.scalars(gold.document_ids(ANAPHOR)).all():
         annotations = gold.annotations_of(session, document_id)
+        acronyms = corpus.acronyms_of(session, document_id)
         wanted = targets(annotations)
         answers = {answer.anaphor[0].start: answer for answer in annotations.answers}
-        query = select(Item, Prediction).join(Prediction).where(Item.document_id == document_id)
+        query = (
+            select(Item, Prediction)
+            .join(Prediction)
+            .where(Item.kind == ANAPHOR, Item.document_id == document_id)
+        )
         for item, prediction in session.execute(
             query.where(Prediction.is_current).order_by(Item.start)
         ):
@@ -38,6 +44,8 @@ def find_mistakes(session: Session) -> tuple[list[Mistake], Scores]:
                 scores.add(predicted, target)
                 if not target.is_met_by(predicted):
                     mistakes.append(
-                        Mistake(item, predicted, answers[item.start], prediction.out_of_fold)
+                        Mistake(
+                            item, predicted, answers[item.start], prediction.out_of_fold, acronyms
+                        )
                     )
     return mistakes, scores

@@ -6,6 +6,10 @@ from typing import Any
 from sqlalchemy import JSON, ForeignKey, Index, MetaData, UniqueConstraint, text
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
+ANAPHOR, NOUN = "anaphor", "noun"  # The kinds of item.
+SENSE = "sense"  # The kind of a decision that gives a noun's sense.
+RESOLVER, SENSES = "resolver", "senses"  # The kinds of version.
+
 
 def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
@@ -61,16 +65,21 @@ class Document(Table):
 
 
 class Item(Table):
-    """A thing to be answered. For an anaphor, the offsets are those of its trigger word."""
+    """A thing to be answered: an anaphor, at its trigger word, or a noun."""
 
     __tablename__ = "items"
-    __table_args__ = (UniqueConstraint("document_id", "kind", "start"),)
+    __table_args__ = (
+        UniqueConstraint("kind", "document_id", "start"),
+        Index(None, "kind", "word"),
+        {"sqlite_autoincrement": True},  # An open page's number never means another noun.
+    )
     id: Mapped[int] = mapped_column(primary_key=True)
     document_id: Mapped[int] = mapped_column(ForeignKey("documents.id"))
-    kind: Mapped[str] = mapped_column(default="anaphor")
+    kind: Mapped[str] = mapped_column(default=ANAPHOR)
     start: Mapped[int]
     end: Mapped[int]
-    word: Mapped[str]
+    word: Mapped[str]  # In lower case; for a noun, its lemma.
+    is_head: Mapped[bool] = mapped_column(default=False)  # Of an anaphor or a candidate.
     document: Mapped[Document] = relationship()
 
 
@@ -106,6 +115,9 @@ class Decision(Table):
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"), index=True)
     source: Mapped[str]  # "annotator", "ruling" or "import"
     kind: Mapped[str | None]  # None for a retraction.
+    sense_keys: Mapped[str | None]  # With spaces between; empty for "none of these".
+    batch: Mapped[str | None] = mapped_column(index=True)  # Shared by answers given with one key.
+    is_bulk: Mapped[bool] = mapped_column(default=False)  # Not looked at one by one.
     mention_id: Mapped[int | None] = mapped_column(ForeignKey("mentions.id"))
     retracts_id: Mapped[int | None] = mapped_column(ForeignKey("decisions.id"), unique=True)
     suggestion: Mapped[dict[str, Any] | None]
@@ -140,6 +152,10 @@ class Analysis(Table):
     feature_set: Mapped[str]
     model: Mapped[str]  # That made the current predictions.
     error: Mapped[str | None]
+    used_wikipedia: Mapped[bool] = mapped_column(default=False)
+    is_outdated: Mapped[bool] = mapped_column(default=False)
+    acronyms: Mapped[list[Any]] = mapped_column(default=list)
+    nouns: Mapped[list[Any]] = mapped_column(default=list, deferred=True)
     sentences: Mapped[list[Any]] = mapped_column(deferred=True)
 
 
@@ -166,8 +182,13 @@ class Version(Table):
     """A retrained model. Only whether it is active ever changes."""
 
     __tablename__ = "versions"
-    __table_args__ = (Index(None, "is_active", unique=True, sqlite_where=text("is_active")),)
+    __table_args__ = (
+        UniqueConstraint("kind", "number"),
+        Index(None, "kind", unique=True, sqlite_where=text("is_active")),
+    )
     id: Mapped[int] = mapped_column(primary_key=True)
+    kind: Mapped[str]
+    number: Mapped[int]
     file: Mapped[str]
     is_active: Mapped[bool]
     report: Mapped[dict[str, Any]]
@@ -175,14 +196,14 @@ class Version(Table):
 
     @property
     def name(self) -> str:
-        return f"v{self.id}"
+        return f"{'v' if self.kind == RESOLVER else 's'}{self.number}"
 
 
 class Job(Table):
     __tablename__ = "jobs"
     __table_args__ = (Index(None, "kind", "state"), {"sqlite_autoincrement": True})
     id: Mapped[int] = mapped_column(primary_key=True)
-    kind: Mapped[str]  # "inspect", "train" or "analyse"
+    kind: Mapped[str]  # "inspect", "train", "tables" or "analyse"
     state: Mapped[str] = mapped_column(default="open")  # Then "done" or "failed".
     message: Mapped[str] = mapped_column(default="Waiting for the worker")
     done: Mapped[int] = mapped_column(default=0)
@@ -190,3 +211,17 @@ class Job(Table):
     created_at: Mapped[datetime] = mapped_column(default=now)
     request: Mapped[dict[str, Any] | None]
     result: Mapped[dict[str, Any] | None]
+
+
+class Setting(Table):
+    __tablename__ = "settings"
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[dict[str, Any]]
+
+
+class WikipediaTopic(Table):
+    """A cache, so that no word is sent twice."""
+
+    __tablename__ = "wikipedia_topics"
+    term: Mapped[str] = mapped_column(primary_key=True)
+    topic: Mapped[dict[str, Any] | None]  # None where there is no page.

@@ -1,35 +1,62 @@
-"""Which model a workspace uses."""
+"""Which resolver and which sense model a workspace uses."""
 
 import hashlib
 import re
+import secrets
 from functools import cache
 from pathlib import Path
 
-from sqlalchemy import select
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
-from annotator.tables import Version
+from annotator import jobs
+from annotator.tables import RESOLVER, SENSES, Version
 from annotator.workspace import Workspace
 from resolver.errors import ModelError
 from resolver.pronouns.models import STARTER
+from resolver.senses.model import SENSE_STARTER
+
+_STARTERS = {RESOLVER: STARTER, SENSES: SENSE_STARTER}
 
 
-def active(session: Session) -> Version | None:
+def active(session: Session, kind: str = RESOLVER) -> Version | None:
     """None while the starter is in use."""
-    return session.scalar(select(Version).where(Version.is_active))
+    return session.scalar(select(Version).where(Version.kind == kind, Version.is_active))
 
 
-def newest_first(session: Session) -> list[Version]:
-    return list(session.scalars(select(Version).order_by(Version.id.desc())))
+def newest_first(session: Session, kind: str) -> list[Version]:
+    return list(session.scalars(select(Version).filter_by(kind=kind).order_by(Version.id.desc())))
 
 
-def key_of(version: Version | None) -> str:
+def new_file(workspace: Workspace) -> Path:
+    return workspace.models / f"{secrets.token_hex(8)}.safetensors"
+
+
+def add(session: Session, kind: str, file: Path, report: dict) -> Version:
+    """It goes live unless it is worse. The file must be whole before this row names it."""
+    last = session.scalar(select(func.max(Version.number)).filter_by(kind=kind)) or 0
+    version = Version(kind=kind, number=last + 1, file=file.name, is_active=False, report=report)
+    session.add(version)
+    session.flush()
+    if report["verdict"] != "worse":
+        activate(session, kind, version.id)
+    return version
+
+
+def activate(session: Session, kind: str, version_id: int | None) -> None:
+    """None goes back to the starter."""
+    session.execute(update(Version).filter_by(kind=kind).values(is_active=False))
+    session.execute(update(Version).filter_by(kind=kind, id=version_id).values(is_active=True))
+    jobs.ensure_open(session, "analyse")
+
+
+def key_of(version: Version | None, kind: str = RESOLVER) -> str:
     """Recorded with every prediction and decision. Each release's starter has its own."""
-    return version.name if version else _starter_key()
+    return version.name if version else starter_key(_STARTERS[kind])
 
 
-def path_of(workspace: Workspace, version: Version | None) -> Path:
-    return workspace.models / version.file if version else STARTER
+def path_of(workspace: Workspace, version: Version | None, kind: str = RESOLVER) -> Path:
+    return workspace.models / version.file if version else _STARTERS[kind]
 
 
 def locate(workspace: Workspace, name: str) -> str:
@@ -39,11 +66,17 @@ def locate(workspace: Workspace, name: str) -> str:
             return str(path_of(workspace, active(session)))
         if not (numbered := re.fullmatch(r"v?(\d{1,9})", name)):
             return name
-        if not (version := session.get(Version, int(numbered[1]))):
-            raise ModelError(f"The workspace {workspace.home} has no version {name}.")
-        return str(path_of(workspace, version))
+        version = session.scalar(select(Version).filter_by(kind=RESOLVER, number=int(numbered[1])))
+    if not version:
+        raise ModelError(f"The workspace {workspace.home} has no version {name}.")
+    return str(path_of(workspace, version))
+
+
+def locate_senses(workspace: Workspace) -> Path:
+    with workspace.reading() as session:
+        return path_of(workspace, active(session, SENSES), SENSES)
 
 
 @cache
-def _starter_key() -> str:
-    return "starter-" + hashlib.sha256(STARTER.read_bytes()).hexdigest()[:8]
+def starter_key(path: Path) -> str:
+    return "starter-" + hashlib.sha256(path.read_bytes()).hexdigest()[:8]

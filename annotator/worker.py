@@ -8,15 +8,16 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import delete
 
-from annotator import jobs, training, versions
+from annotator import jobs, reports, training, versions
 from annotator.analysis import Analyser, answered_by_another
-from annotator.packing import pack_anaphor, pack_sentences
+from annotator.packing import pack_acronyms, pack_anaphor, pack_sentences
 from annotator.tables import Analysis, Job
 from annotator.workspace import Workspace
 from resolver.errors import AnaphoraError
@@ -40,11 +41,12 @@ class Worker:
         for kind, work in (
             ("inspect", self._inspect),
             ("train", self._train),
+            ("tables", self._train),
             ("analyse", self._analyse),
         ):
             with self.workspace.reading() as session:
                 job = jobs.oldest_open(session, kind)
-            if job and not (kind == "train" and self._trainer):
+            if job and not (work == self._train and self._trainer):
                 with _failing(self.workspace, job.id):
                     work(job)
                 return True
@@ -53,10 +55,13 @@ class Worker:
     def _inspect(self, job: Job) -> None:
         assert job.request is not None
         key, model = self.analyser.active_model()
-        document = answer(self.analyser.pipeline.analyse([job.request["text"]])[0], model)
+        [analysis] = self.analyser.analyse_texts([job.request["text"]])
+        document = answer(analysis, model)
         result = {
             "model": key,
             "sentences": pack_sentences(document.sentences),
+            "acronyms": pack_acronyms(document.acronyms),
+            "paper": [case.paper for case in analysis.cases],
             "anaphors": [pack_anaphor(anaphor) for anaphor in document.anaphors],
         }
         _change(self.workspace, job.id, state="done", result=result)
@@ -128,8 +133,14 @@ def _run_training(home: Path, job_id: int) -> None:
     def progress(message: str, done: int, total: int) -> None:
         _change(workspace, job_id, message=message, done=done, total=total)
 
+    with workspace.reading() as session:
+        job = session.get_one(Job, job_id)
     with _failing(workspace, job_id):
-        training.retrain(workspace, progress, job_id)
+        if job.kind == "tables":
+            tables = reports.paper_tables(workspace, progress)
+            _change(workspace, job_id, state="done", result={"tables": list(map(asdict, tables))})
+        else:
+            training.retrain(workspace, progress, job_id=job_id, **job.request or {})
 
 
 @contextmanager

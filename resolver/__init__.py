@@ -1,21 +1,34 @@
 """Anaphora resolution for scientific text. These names are public; the submodules are not."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from resolver.document import Anaphor, Candidate, Document, Node, Sentence, Span, Status
-from resolver.errors import AnaphoraError
+from resolver.document import (
+    Acronym,
+    Anaphor,
+    Candidate,
+    Document,
+    Node,
+    Sense,
+    Sentence,
+    Span,
+    Status,
+)
+from resolver.errors import AnaphoraError, InputError
 
 if TYPE_CHECKING:
     from resolver.pipeline import Pipeline
 
 __all__ = [
+    "Acronym",
     "Anaphor",
     "AnaphoraError",
     "Candidate",
     "Document",
     "Node",
+    "Sense",
     "Sentence",
     "Span",
     "Status",
@@ -23,26 +36,45 @@ __all__ = [
     "resolve_all",
 ]
 
+LAYERS = ("trees", "acronyms", "senses")
+
 
 def resolve(
-    text: str, *, model: str = "default", parser: str = "builtin", trees: bool = False
+    text: str,
+    *,
+    model: str = "default",
+    parser: str = "builtin",
+    layers: Sequence[str] = (),
+    sense_model: str | None = None,
 ) -> Document:
     """The anaphors of one text. Models load on the first call and stay loaded."""
-    return next(resolve_all([text], model=model, parser=parser, trees=trees))
+    return next(
+        resolve_all([text], model=model, parser=parser, layers=layers, sense_model=sense_model)
+    )
 
 
 def resolve_all(
-    texts: Iterable[str], *, model: str = "default", parser: str = "builtin", trees: bool = False
+    texts: Iterable[str],
+    *,
+    model: str = "default",
+    parser: str = "builtin",
+    layers: Sequence[str] = (),
+    sense_model: str | None = None,
 ) -> Iterator[Document]:
     """A document for each text, in order; faster than one at a time."""
     from resolver.pronouns.models import load_model  # Not at the top, so that importing is instant.
 
+    if unknown := sorted({*layers} - {*LAYERS}):
+        raise InputError(f"There is no layer {unknown[0]!r}: choose from {', '.join(LAYERS)}.")
     chosen = load_model(model)
-    return _pipeline(parser, chosen.needs_features, trees).resolve_all(texts, chosen)
+    return _pipeline(parser, chosen.needs | {*layers}, sense_model).resolve_all(texts, chosen)
 
 
 @lru_cache(maxsize=2)
-def _pipeline(parser: str, features: bool, trees: bool) -> "Pipeline":
+def _pipeline(parser: str, needs: frozenset[str], sense_model: str | None) -> "Pipeline":
     from resolver.pipeline import Pipeline
 
-    return Pipeline(parser, features=features, trees=trees)
+    pipeline = Pipeline(parser, needs)
+    if sense_model:
+        pipeline.sense_model = Path(sense_model)
+    return pipeline

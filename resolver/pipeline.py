@@ -8,12 +8,17 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from resolver.document import Anaphor, Document, Node, Sentence, Span, fingerprint
+from resolver.lexicon.acronyms import find_acronyms, may_declare
+from resolver.lexicon.wordnet import load_wordnet
 from resolver.limits import check_text
 from resolver.pronouns.anaphors import Site, find_sites
 from resolver.pronouns.candidates import CandidateFinder, Search
-from resolver.pronouns.cases import Case, Features
+from resolver.pronouns.cases import ENCODED, PAPER, Case, Features
 from resolver.pronouns.models import Model
+from resolver.pronouns.ozyurt.features import Encyclopedia, PaperFeatures
 from resolver.pronouns.syntax_features import SyntaxFeatures
+from resolver.senses.model import SENSE_STARTER, SenseModel
+from resolver.senses.nouns import Noun, find_nouns
 from resolver.syntax.parsers import load_parser
 
 if TYPE_CHECKING:
@@ -26,24 +31,24 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Analysis:
-    """Everything about a text that does not depend on the model."""
+    """Everything about a text that does not depend on the resolver's model."""
 
     document: Document
     cases: tuple[Case, ...]
+    nouns: tuple[Noun, ...] = ()
 
 
 class Pipeline:
     """Loads its models on first use and keeps them. Not for several threads at once."""
 
-    def __init__(
-        self, parser: str = "builtin", *, features: bool = True, trees: bool = False
-    ) -> None:
-        """Baselines need no `features`. With `trees`, every sentence is parsed, not just those
-        that an anaphor can reach.
-        """
+    def __init__(self, parser: str = "builtin", needs: Iterable[str] = ()) -> None:
+        """`needs` holds layers, and what a model needs. Only the sentences they use are parsed."""
         self.parser = load_parser(parser)
-        self.computes_features = features
-        self.parses_everything = trees
+        self.needs = set(needs)
+        self.needs |= {"senses"} if PAPER in self.needs else set()
+        self.needs |= {"trees", "acronyms"} if "senses" in self.needs else set()
+        self.sense_model = SENSE_STARTER
+        self.encyclopedia: Encyclopedia | None = None
 
     def resolve_all(self, texts: Iterable[str], model: Model) -> Iterator[Document]:
         """In order, a batch at a time: time is linear in the text, and memory is flat."""
@@ -59,13 +64,13 @@ class Pipeline:
         given = zip(texts, given_trees or [()] * len(texts), strict=True)
         documents = [Document(text, self._sentences(text, trees)) for text, trees in given]
         sites = [find_sites(document.text, document.sentences) for document in documents]
-        documents = self._parse(documents, sites)
+        analyses = list(map(self._read_words, self._parse(documents, sites)))
+        documents = [analysis.document for analysis in analyses]
         searches = [
             list(map(CandidateFinder(document.text, document.sentences).search, its_sites))
             for document, its_sites in zip(documents, sites, strict=True)
         ]
-        features = self._features(documents, searches)
-        return list(map(_analysis, documents, searches, features))
+        return list(map(self._with_cases, analyses, searches, self._features(documents, searches)))
 
     def _sentences(self, text: str, trees: Sequence[Node]) -> tuple[Sentence, ...]:
         covered = trees[-1].span.end if trees else 0
@@ -80,7 +85,8 @@ class Pipeline:
             wanted += [
                 (d, number)
                 for number, sentence in enumerate(sentences[d])
-                if sentence.tree is None and (self.parses_everything or number in reached)
+                if sentence.tree is None
+                and (number in reached or self._is_wanted(sentence, documents[d].text))
             ]
         trees = self.parser.parse([(documents[d].text, sentences[d][n]) for d, n in wanted])
         for (d, number), tree in zip(wanted, trees, strict=True):
@@ -89,10 +95,40 @@ class Pipeline:
             Document(old.text, tuple(new)) for old, new in zip(documents, sentences, strict=True)
         ]
 
+    def _is_wanted(self, sentence: Sentence, text: str) -> bool:
+        return "trees" in self.needs or ("acronyms" in self.needs and may_declare(sentence, text))
+
+    def _read_words(self, document: Document) -> Analysis:
+        if "acronyms" in self.needs:
+            document = replace(document, acronyms=find_acronyms(document.text, document.sentences))
+        if "senses" not in self.needs:
+            return Analysis(document, ())
+        nouns = find_nouns(document, load_wordnet())
+        senses = SenseModel.load(self.sense_model).label(nouns)
+        return Analysis(replace(document, senses=senses), (), tuple(nouns))
+
+    def _with_cases(
+        self, analysis: Analysis, searches: list[Search], features: Sequence[Features | None]
+    ) -> Analysis:
+        document, key = analysis.document, fingerprint(analysis.document.text)
+        paper = PaperFeatures(document, self.encyclopedia) if PAPER in self.needs else None
+        cases = (
+            Case(
+                key,
+                search.site.word,
+                search.occurrence.span,
+                tuple(offer.candidate for offer in search.offers),
+                its_features,
+                paper.of_candidates(search) if paper else None,
+            )
+            for search, its_features in zip(searches, features, strict=True)
+        )
+        return replace(analysis, cases=tuple(cases))
+
     def _features(
         self, documents: list[Document], searches: list[list[Search]]
     ) -> Sequence[Sequence[Features | None]]:
-        if not self.computes_features or not any(searches):
+        if ENCODED not in self.needs or not any(searches):
             return [[None] * len(its_searches) for its_searches in searches]
         encoded = self._encoder.compute(list(zip(documents, searches, strict=True)))
         return list(map(_join_features, documents, searches, encoded))
@@ -145,16 +181,3 @@ def _join_features(
         )
         for search, reading in zip(searches, readings, strict=True)
     ]
-
-
-def _analysis(
-    document: Document, searches: list[Search], features: Sequence[Features | None]
-) -> Analysis:
-    key = fingerprint(document.text)
-    cases = (
-        Case(
-            key, s.site.word, s.occurrence.span, tuple(o.candidate for o in s.offers), its_features
-        )
-        for s, its_features in zip(searches, features, strict=True)
-    )
-    return Analysis(document, tuple(cases))

@@ -47,7 +47,7 @@ function step(by) {
   const ofNode = `[data-nodes~="${CSS.escape(node)}"]`;
   mark("stepped", key ? `${ofNode}, :is(tr, span)${withKey(key)}` : ofNode);
   reveal(document.querySelector(ofNode));
-  centre(document.querySelector(".rows"), document.querySelector("tr.stepped"));
+  centre(document.querySelector(".rows"), document.querySelector(".rows .stepped"));
 }
 
 for (const sentence of document.querySelectorAll(".sentence")) {
@@ -71,7 +71,7 @@ for (const sentence of document.querySelectorAll(".sentence")) {
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-step]");
   if (button) step(Number(button.dataset.step));
-  else if (target.closest("tr[data-keys]")) reveal(document.querySelector(`.node${withKey(keyOf(target))}`));
+  else if (target.closest("#candidates tr[data-keys]")) reveal(document.querySelector(`.node${withKey(keyOf(target))}`));
 });
 
 document.addEventListener("keydown", (event) => {

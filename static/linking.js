@@ -16,7 +16,8 @@ export function withKey(key) {
 }
 
 export function isShortcut(event) {
-  const isElsewhere = event.target.closest?.("input, textarea, dialog");
+  const isElsewhere = event.target.closest?.('input:not([type="checkbox"]), textarea, dialog')
+    || (event.key === "Enter" && event.target.closest?.("a, button, summary"));
   const isBrowsers = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
   return !isElsewhere && !isBrowsers;
 }

@@ -5,6 +5,8 @@ const WORDS_A_LINE = 10;
 
 let run = null; // Token numbers: {anchor, focus}.
 let held = [];
+let isDragging = false;
+let hasAnchor = false;
 
 const tokens = () => [...document.querySelectorAll("[data-token]")];
 const numberOf = (token) => Number(token.dataset.token);
@@ -17,6 +19,7 @@ export function antecedents() {
 export function clear() {
   run = null;
   held = [];
+  isDragging = false;
   paint();
 }
 
@@ -36,24 +39,19 @@ export function move(arrow, extend) {
   document.querySelector(`[data-token="${focus}"]`).scrollIntoView({ block: "nearest" });
 }
 
-// Snaps a drag, or a click on one word, to whole tokens.
-export function takeFromMouse(event) {
-  const selection = getSelection();
-  const touched = selection.isCollapsed
-    ? tokens().filter((token) => token === event.target)
-    : tokens().filter((token) => overlaps(selection.getRangeAt(0), token));
-  if (!touched.length) return;
-  const extend = event.shiftKey && run && selection.isCollapsed;
-  run = { anchor: extend ? run.anchor : numberOf(touched[0]), focus: numberOf(touched.at(-1)) };
-  selection.removeAllRanges();
+// A click takes one word, and a drag or a click with Shift takes all up to another.
+export function followMouse(event) {
+  if (event.type === "mousedown") {
+    isDragging = Boolean(event.target.closest(".passage")) && !event.target.matches(".badge");
+    hasAnchor = event.shiftKey && run !== null;
+    if (isDragging) event.preventDefault();
+  }
+  if (!isDragging || event.buttons !== 1 || !event.target.matches("[data-token]")) return;
+  document.activeElement.blur(); // Or Enter would go to a link or button.
+  const focus = numberOf(event.target);
+  run = { anchor: hasAnchor ? run.anchor : focus, focus };
+  hasAnchor = true;
   paint();
-}
-
-// Merely touching a token's edge does not count.
-function overlaps(range, token) {
-  return range.comparePoint(token.firstChild, 0) <= 0 && range.comparePoint(token.firstChild, token.firstChild.length) >= 0
-    && !(range.endContainer === token.firstChild && range.endOffset === 0)
-    && !(range.startContainer === token.firstChild && range.startOffset === token.firstChild.length);
 }
 
 function paint() {

@@ -49,7 +49,9 @@ def suggestions(workspace):
                 item.document.held_out,
                 unpack_anaphor(current_prediction(session, item).content),
             )
-            for item in session.scalars(select(Item).order_by(Item.document_id, Item.start))
+            for item in session.scalars(
+                select(Item).filter_by(kind="anaphor").order_by(Item.document_id, Item.start)
+            )
         ]
 
 

@@ -8,7 +8,7 @@ from annotator.home import shipped_folder
 from annotator.workspace import Workspace
 from resolver.limits import MAX_DOCUMENT_CHARACTERS, MAX_FILE_BYTES
 from webapp import access, context, responses, wording
-from webapp.screens import accounts, admin, annotate, corpus, errors, inspect
+from webapp.screens import accounts, admin, annotate, corpus, errors, inspect, senses
 
 MOST_UPLOADED_FILES = 10_000
 
@@ -35,6 +35,6 @@ def create_app(workspace: Workspace) -> Flask:
     CSRFProtect(app)
     responses.init_app(app)
     wording.init_app(app)
-    for screen in (accounts, corpus, annotate, inspect, errors, admin):
+    for screen in (accounts, corpus, annotate, senses, inspect, errors, admin):
         app.register_blueprint(screen.blueprint)
     return app

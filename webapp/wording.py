@@ -1,11 +1,16 @@
 """How the kinds of answer, and numbers, are put to people."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from flask import Flask
+from markupsafe import Markup, escape
 
 from resolver.annotations import Kind, Mention
+from resolver.document import Acronym
 from resolver.evaluation.metrics import MEASURES, Share
+from resolver.lexicon.acronyms import uses_of
+from resolver.senses.training import SENSE_MEASURES
 
 
 class Choice(NamedTuple):
@@ -28,12 +33,32 @@ CHOICES = {
 
 
 def init_app(app: Flask) -> None:
-    app.jinja_env.globals.update(CHOICES=CHOICES, MEASURES=MEASURES, Share=Share)
-    app.jinja_env.filters.update(words=words, counted=counted, chance=chance)
+    app.jinja_env.globals.update(
+        CHOICES=CHOICES, MEASURES=MEASURES, SENSE_MEASURES=SENSE_MEASURES, Share=Share
+    )
+    app.jinja_env.filters.update(
+        words=words, counted=counted, chance=chance, spaced=spaced, expanded=expanded
+    )
 
 
 def words(mention: Mention, text: str) -> str:
     return " … ".join(span.of(text) for span in mention)
+
+
+def expanded(words: str, text: str, acronyms: Sequence[Acronym]) -> Markup:
+    """Some words of the text, with each short form among them explained."""
+    parts, done = [], 0
+    for span, acronym in uses_of(acronyms, text, words):
+        explained = Markup('<abbr title="{}">{}</abbr>').format(
+            acronym.long.of(text), span.of(words)
+        )
+        parts += [escape(words[done : span.start]), explained]
+        done = span.end
+    return Markup().join([*parts, words[done:]])
+
+
+def spaced(lemma: str) -> str:
+    return lemma.replace("_", " ")
 
 
 def counted(count: int, noun: str) -> str:

@@ -48,6 +48,12 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_jobs_kind_state"), "jobs", ["kind", "state"], unique=False)
     op.create_table(
+        "settings",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("value", sa.JSON(none_as_null=True), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_settings")),
+    )
+    op.create_table(
         "users",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -61,18 +67,27 @@ def upgrade() -> None:
     op.create_table(
         "versions",
         sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("file", sa.String(), nullable=False),
         sa.Column("is_active", sa.Boolean(), nullable=False),
         sa.Column("report", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_versions")),
+        sa.UniqueConstraint("kind", "number", name=op.f("uq_versions_kind_number")),
     )
     op.create_index(
-        op.f("ix_versions_is_active"),
+        op.f("ix_versions_kind"),
         "versions",
-        ["is_active"],
+        ["kind"],
         unique=True,
         sqlite_where=sa.text("is_active"),
+    )
+    op.create_table(
+        "wikipedia_topics",
+        sa.Column("term", sa.String(), nullable=False),
+        sa.Column("topic", sa.JSON(none_as_null=True), nullable=True),
+        sa.PrimaryKeyConstraint("term", name=op.f("pk_wikipedia_topics")),
     )
     op.create_table(
         "analyses",
@@ -81,6 +96,10 @@ def upgrade() -> None:
         sa.Column("feature_set", sa.String(), nullable=False),
         sa.Column("model", sa.String(), nullable=False),
         sa.Column("error", sa.String(), nullable=True),
+        sa.Column("used_wikipedia", sa.Boolean(), nullable=False),
+        sa.Column("is_outdated", sa.Boolean(), nullable=False),
+        sa.Column("acronyms", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("nouns", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("sentences", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["document_id"], ["documents.id"], name=op.f("fk_analyses_document_id")
@@ -95,14 +114,17 @@ def upgrade() -> None:
         sa.Column("start", sa.Integer(), nullable=False),
         sa.Column("end", sa.Integer(), nullable=False),
         sa.Column("word", sa.String(), nullable=False),
+        sa.Column("is_head", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["document_id"], ["documents.id"], name=op.f("fk_items_document_id")
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_items")),
         sa.UniqueConstraint(
-            "document_id", "kind", "start", name=op.f("uq_items_document_id_kind_start")
+            "kind", "document_id", "start", name=op.f("uq_items_kind_document_id_start")
         ),
+        sqlite_autoincrement=True,
     )
+    op.create_index(op.f("ix_items_kind_word"), "items", ["kind", "word"], unique=False)
     op.create_table(
         "mentions",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -128,6 +150,9 @@ def upgrade() -> None:
         sa.Column("user_id", sa.Integer(), nullable=True),
         sa.Column("source", sa.String(), nullable=False),
         sa.Column("kind", sa.String(), nullable=True),
+        sa.Column("sense_keys", sa.String(), nullable=True),
+        sa.Column("batch", sa.String(), nullable=True),
+        sa.Column("is_bulk", sa.Boolean(), nullable=False),
         sa.Column("mention_id", sa.Integer(), nullable=True),
         sa.Column("retracts_id", sa.Integer(), nullable=True),
         sa.Column("suggestion", sa.JSON(none_as_null=True), nullable=True),
@@ -151,6 +176,7 @@ def upgrade() -> None:
             "user_id", "request_key", name=op.f("uq_decisions_user_id_request_key")
         ),
     )
+    op.create_index(op.f("ix_decisions_batch"), "decisions", ["batch"], unique=False)
     op.create_index(
         op.f("ix_decisions_item_id_user_id"), "decisions", ["item_id", "user_id"], unique=False
     )

@@ -1,5 +1,6 @@
 """Additive counts, so that totals and breakdowns share their arithmetic."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import sqrt
 
@@ -56,3 +57,10 @@ class Scores(dict[str, Share]):
             hits["offered"] = any(ranks)
         for name, hit in hits.items():
             self[name] += Share(int(hit), 1)
+
+
+def score(answers: Iterable[tuple[Anaphor, Target]]) -> Scores:
+    scores = Scores()
+    for anaphor, target in answers:
+        scores.add(anaphor, target)
+    return scores

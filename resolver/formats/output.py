@@ -1,15 +1,16 @@
 """A resolved document as JSON or as lines to read."""
 
+from collections.abc import Collection
 from typing import Any
 
 from resolver.document import Anaphor, Document, Span
 from resolver.syntax.treebank import write_tree
 
 
-def to_json(name: str, document: Document, *, trees: bool = False) -> dict[str, Any]:
+def to_json(name: str, document: Document, layers: Collection[str]) -> dict[str, Any]:
     text = document.text
     row = {"id": name, "text": text, "anaphors": [_anaphor(a, text) for a in document.anaphors]}
-    if trees:
+    if "trees" in layers:
         row["sentences"] = [
             {
                 "start": sentence.span.start,
@@ -20,10 +21,19 @@ def to_json(name: str, document: Document, *, trees: bool = False) -> dict[str, 
             for sentence in document.sentences
             if sentence.tree
         ]
+    if "acronyms" in layers:
+        row["acronyms"] = [
+            {"short": a.short.of(text), "long": a.long.of(text)} for a in document.acronyms
+        ]
+    if "senses" in layers:
+        row["senses"] = [
+            span_json(s.span, text) | {"key": s.key, "probability": round(s.probability, 4)}
+            for s in document.senses
+        ]
     return row
 
 
-def to_text(name: str, document: Document, *, trees: bool = False) -> str:
+def to_text(name: str, document: Document, layers: Collection[str]) -> str:
     def words(span: Span) -> str:
         return " ".join(span.of(document.text).split())
 
@@ -33,8 +43,17 @@ def to_text(name: str, document: Document, *, trees: bool = False) -> str:
         entity = f" = {words(anaphor.entity)}" if anaphor.entity else ""
         asked = f"{anaphor.span.start:>6}  {words(anaphor.span)}"
         lines.append(f"{asked} -> {answer}{entity}  {anaphor.probability:.2f}")
-    if trees:
+    if "trees" in layers:
         lines += [write_tree(s.tree, document.text) for s in document.sentences if s.tree]
+    if "acronyms" in layers:
+        lines += [
+            f"{a.short.start:>6}  {words(a.short)} = {words(a.long)}" for a in document.acronyms
+        ]
+    if "senses" in layers:
+        lines += [
+            f"{s.span.start:>6}  {words(s.span)}: {s.key}  {s.probability:.2f}"
+            for s in document.senses
+        ]
     return "\n".join(lines)
 
 

@@ -10,6 +10,11 @@ from resolver.document import Candidate, Span
 FEATURE_SET = "syntax-roberta-1"
 ENCODER = "FacebookAI/roberta-base"
 
+# What a model can need computed: the default's features, and those of Ozyurt's paper.
+ENCODED, PAPER = "encoded", "paper"
+
+PaperValues = dict[str, str | int | float | bool]
+
 
 @dataclass(frozen=True, eq=False)
 class Features:
@@ -29,3 +34,4 @@ class Case:
     span: Span
     candidates: tuple[Candidate, ...]  # In Hobbs order.
     features: Features | None = None
+    paper: tuple[PaperValues, ...] | None = None  # For the leading candidates: those in the window.

@@ -5,18 +5,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
-from resolver.arrays import STARTERS
+from resolver.arrays import STARTERS, kind_of
 from resolver.document import Anaphor, Candidate, Status
 from resolver.errors import ModelError
 from resolver.pronouns.cases import Case
+from resolver.pronouns.ozyurt.model import OzyurtModel
 from resolver.pronouns.svm import SvmModel
 
 STARTER = STARTERS / "resolver.safetensors"
+OZYURT_STARTER = STARTERS / "ozyurt.safetensors"
+
+Trained = SvmModel | OzyurtModel
 
 
 class Model(Protocol):
     @property
-    def needs_features(self) -> bool: ...
+    def needs(self) -> frozenset[str]: ...
 
     def predict(self, case: Case) -> Anaphor: ...
 
@@ -26,7 +30,7 @@ class Baseline:
     """Takes the first candidate in a fixed order, and is always sure of it."""
 
     order: Callable[[Case], Sequence[Candidate]]
-    needs_features: bool = False
+    needs: frozenset[str] = frozenset()
 
     def predict(self, case: Case) -> Anaphor:
         if not case.candidates:
@@ -48,14 +52,20 @@ def _agreeing_first(case: Case) -> list[Candidate]:
 BASELINES = {"last-np": Baseline(_last_mentioned_first), "hobbs": Baseline(_agreeing_first)}
 
 
+def load_trained(path: Path) -> Trained:
+    return OzyurtModel.load(path) if kind_of(path) == "ozyurt" else SvmModel.load(path)
+
+
 def load_model(name: str) -> Model:
     if name in BASELINES:
         return BASELINES[name]
     if name in {"default", "starter"}:
         return SvmModel.load(STARTER)
+    if name == "ozyurt":
+        return OzyurtModel.load(OZYURT_STARTER)
     if Path(name).is_file():
-        return SvmModel.load(Path(name))
+        return load_trained(Path(name))
     raise ModelError(
-        f"There is no model {name!r}: use default, starter, {', '.join(BASELINES)}, "
+        f"There is no model {name!r}: use default, starter, ozyurt, {', '.join(BASELINES)}, "
         "a stored version such as v1, or a model file."
     )

@@ -16,7 +16,7 @@ from resolver.arrays import load_arrays, save_arrays
 from resolver.document import Anaphor, Status
 from resolver.errors import ModelError
 from resolver.pronouns.anaphors import DEMONSTRATIVES
-from resolver.pronouns.cases import FEATURE_SET, Case
+from resolver.pronouns.cases import ENCODED, FEATURE_SET, Case
 
 RANKERS = ("personal", "demonstrative")
 CLASSIFIERS = ("expletive", "unlinked")
@@ -74,7 +74,7 @@ class SvmModel:
     trained_on: frozenset[str]
     link_threshold: float  # The least probability of having an antecedent at which one is given.
     description: Mapping[str, Any] = field(default_factory=dict)
-    needs_features: bool = True
+    needs: frozenset[str] = frozenset({ENCODED})
 
     def predict(self, case: Case) -> Anaphor:
         scores = self.scores(case)

@@ -181,6 +181,8 @@ def _fit_svm(rows: np.ndarray, base: np.ndarray, costs: np.ndarray) -> np.ndarra
     rows *= signs[:, None]
     svm = LinearSVC(fit_intercept=False, dual=False, tol=1e-3).fit(rows, signs, costs)
     correction, base_share = svm.coef_[0, :-1], svm.coef_[0, -1] * _BASE_COLUMN_SCALE
+    if base_share < 0:  # It got by on turning the base round, which the sum below cannot do.
+        correction = svm.fit(rows[:, :-1], signs, costs).coef_[0]
     return base + correction / max(base_share, _LEAST_BASE_SHARE) if base.any() else correction
 
 

@@ -31,7 +31,7 @@ def undo(workspace, name, key):
 
 def upcoming(workspace, name, scope=Scope.OPEN, after=None):
     with workspace.reading() as session:
-        item = queue.next_item(session, user_id(workspace, name), scope, after)
+        item = queue.next_item(session, queue.anaphors(), user_id(workspace, name), scope, after)
     return item and item.id
 
 

@@ -56,7 +56,7 @@ def test_twenty_answers_of_which_five_are_wrong_do_not_wreck_the_starter(demo):
             agree_with_model(demo, item, anaphor)
         else:
             decide(demo, "annotator", item, "same", anaphor.candidates[-1].span)
-    version = training.retrain(demo)
+    version = training.retrain(demo)[0]
     assert version.is_active and "too few to tell" in training.describe(version)
 
     model, cases = model_of(demo, version), all_cases(demo)
@@ -71,7 +71,7 @@ def test_a_version_that_learns_the_groups_convention_goes_live(demo):
     hold_out_after(demo, 8)
     for item, _, anaphor in suggestions(demo):
         answer_against_model(demo, item, anaphor)
-    version = training.retrain(demo)
+    version = training.retrain(demo)[0]
     scores = version.report["scores"]["answers"]
     assert scores["new"]["right"] > scores["rival"]["right"]
 
@@ -88,7 +88,7 @@ def test_a_worse_version_stays_inactive(demo):
     hold_out_after(demo, 8)
     for item, is_held_out, anaphor in suggestions(demo):
         (agree_with_model if is_held_out else answer_against_model)(demo, item, anaphor)
-    assert "v1 is worse and stays inactive" in training.describe(training.retrain(demo))
+    assert "v1 is worse and stays inactive" in training.describe(training.retrain(demo)[0])
     assert versions.locate(demo, "default") == str(STARTER)
     assert versions.locate(demo, "v1").startswith(str(demo.models))
 
@@ -98,13 +98,30 @@ def test_a_documents_own_answers_never_reach_its_predictions(demo):
     items, cases = suggestions(demo), all_cases(demo)
     for item, _, anaphor in items:
         agree_with_model(demo, item, anaphor)
-    before = model_of(demo, training.retrain(demo))
+    before = model_of(demo, training.retrain(demo)[0])
     for item, _, anaphor in items:
         if item.document_id == 1:
             answer_against_model(demo, item, anaphor)
-    after = model_of(demo, training.retrain(demo))
+    after = model_of(demo, training.retrain(demo)[0])
 
     own = cases[items[0][0].id]
     other = next(case for case in cases.values() if fold_of(case.document) != fold_of(own.document))
     assert before.scores(own)["unlinked"] == after.scores(own)["unlinked"]
     assert before.scores(other)["unlinked"] != after.scores(other)["unlinked"]
+
+
+def test_ozyurts_model_can_be_trained_and_made_active_and_the_thesaurus_is_refitted(demo):
+    hold_out_after(demo, 8)
+    for item, _, anaphor in suggestions(demo):
+        agree_with_model(demo, item, anaphor)
+    resolver, senses = training.retrain(demo, family="ozyurt")
+    assert (resolver.name, senses.name, senses.report["contexts"]) == ("v1", "s1", 8)
+    assert resolver.report["verdict"] == "worse"
+
+    with demo.writing() as session:
+        versions.activate(session, "resolver", resolver.id)
+    Analyser(demo, "builtin").predict_some()
+    assert {anaphor.status for _, _, anaphor in suggestions(demo) if anaphor.candidates} == {
+        "resolved"
+    }
+    assert versions.locate_senses(demo).parent == demo.models

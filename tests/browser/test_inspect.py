@@ -28,7 +28,7 @@ def test_a_long_sentence_is_legible_linked_and_can_be_stepped_through(page, serv
     expect(page.locator(".passage .lit")).to_have_text("veltrapine")
     expect(page.locator(".node.lit")).to_contain_text("veltrapine")
     page.locator(".node.is-candidate", has_text="the survey").focus()
-    expect(page.locator("tr.lit")).to_contain_text("the survey")
+    expect(page.locator("#candidates tr.lit")).to_contain_text("the survey")
 
     page.keyboard.press("]")
     expect(page.locator("#step")).to_contain_text("Step 1. Start at the anaphor")

@@ -38,9 +38,9 @@ def test_from_an_empty_workspace_to_a_retrained_model(page, serve, sign_in, work
     expect(page.locator("#asked")).to_have_text("them")
     words = page.locator("[data-token]")
     drag(
-        page, words.get_by_text("a", exact=True).first, words.get_by_text("dose", exact=True).first
+        page, words.get_by_text("a", exact=True).first, words.get_by_text("standard", exact=True).first
     )
-    expect(page.locator("#selection")).to_have_text("a low or a standard dose")
+    expect(page.locator("#selection")).to_have_text("a low or a standard")
     page.keyboard.type("\n1111111111")
     expect(page.locator("#today")).to_have_text("13 today")
     with workspace.reading() as session:
@@ -49,20 +49,20 @@ def test_from_an_empty_workspace_to_a_retrained_model(page, serve, sign_in, work
     assert [(a.kind, [m[0].of(text) for m in a.antecedents]) for a in answers] == [
         ("same", ["Veltrapine"]),
         ("non-referential", []),
-        ("same", ["a low or a standard dose"]),
+        ("same", ["a low or a standard"]),
     ]
 
     page.get_by_role("link", name="Errors").click()
     page.locator("#mistakes a").first.click()
-    expect(page.locator("#gold")).to_contain_text("a low or a standard dose")
+    expect(page.locator("#gold")).to_contain_text("a low or a standard")
     expect(page.locator("#gold")).to_contain_text("differs")
     expect(page.locator("details[open] svg .is-anaphor")).to_contain_text("them")
 
     page.get_by_role("link", name="Admin").click()
-    expect(page.locator("#active")).to_have_text("starter")
+    expect(page.locator("#resolver .active")).to_have_text("starter")
     page.get_by_role("button", name="Retrain").click()
-    expect(page.locator("#active")).to_have_text("v1")
-    expect(page.locator(".version")).to_contain_text("too few to tell")
+    expect(page.locator("#resolver .active")).to_have_text("v1")
+    expect(page.locator("#resolver .version")).to_contain_text("too few to tell")
 
     page.get_by_role("link", name="Inspect").click()
     page.get_by_label("Text to inspect").fill("Lithium reduces relapse, but it harms the kidneys.")

@@ -43,14 +43,16 @@ def test_the_baselines():
 
 
 def test_a_chain_of_pronouns_leads_back_to_a_phrase():
-    text = "Lithium works. It is cheap. It is old. It is safe."
+    text = "Lithium is useful. It is cheap. It is old. It is safe."
     last = resolver.resolve(text, model="hobbs").anaphors[-1]
     assert (last.antecedent.of(text), last.entity.of(text)) == ("It", "Lithium")
 
 
 def test_only_the_sentences_in_reach_are_parsed_unless_all_are_asked_for():
     text = "One ran. Two ran. Three ran. Four ran. It fell. Six ran."
-    lazy, full = (resolver.resolve(text, model="hobbs", trees=trees) for trees in (False, True))
+    lazy, full = (
+        resolver.resolve(text, model="hobbs", layers=layers) for layers in ([], ["trees"])
+    )
     assert [s.tree is not None for s in lazy.sentences] == [False, False, True, True, True, False]
     assert all(sentence.tree for sentence in full.sentences)
 

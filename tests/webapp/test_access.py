@@ -10,7 +10,10 @@ PUBLIC = {"static", "healthz", "accounts.sign_in", "accounts.welcome"}
 
 
 def least_role(endpoint):
-    if endpoint.startswith("annotate.") or endpoint in {"corpus.home", "accounts.sign_out"}:
+    if endpoint.startswith(("annotate.", "senses.")) or endpoint in {
+        "corpus.home",
+        "accounts.sign_out",
+    }:
         return "annotator"
     return "reviewer" if endpoint.startswith(("inspect.", "errors.")) else "admin"
 
@@ -18,7 +21,11 @@ def least_role(endpoint):
 def routes(app):
     for rule in app.url_map.iter_rules():
         for method in rule.methods & {"GET", "POST"}:
-            yield rule.endpoint, method, re.sub(r"<.+?>", "1", rule.rule)
+            yield (
+                rule.endpoint,
+                method,
+                re.sub(r"<.+?>", "1", re.sub(r"<any\((\w+).+?>", r"\1", rule.rule)),
+            )
 
 
 @pytest.mark.parametrize("role", [None, *ROLES])

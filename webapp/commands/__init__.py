@@ -9,7 +9,7 @@ import click
 
 from annotator.home import HOME_SETTING, default_home
 from resolver.errors import AnaphoraError
-from webapp.commands import building, resolving, workspace
+from webapp.commands import building, resolving, scoring, workspace
 
 
 class _Commands(click.Group):
@@ -43,5 +43,5 @@ def main(context: click.Context, home: Path) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
-for command in (*workspace.COMMANDS, *resolving.COMMANDS, *building.COMMANDS):
+for command in (*workspace.COMMANDS, *resolving.COMMANDS, *scoring.COMMANDS, *building.COMMANDS):
     main.add_command(command)

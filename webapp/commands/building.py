@@ -36,26 +36,67 @@ def train_parser(paths: Sequence[Path], output: Path, epochs: int | None) -> Non
 @click.command("train-starter")
 @options.paths
 @options.output_file
-@options.parser
+@options.family
+@options.kernel
 @click.option(
-    "--gold-trees", is_flag=True, help="Use .tree files where there are any, not the parser."
+    "--selection",
+    type=click.Choice(["best-first", "closest-first", "closest-if-near"]),
+    default="best-first",
+    show_default=True,
+    help="How Ozyurt's model chooses among the candidates.",
 )
-def train_starter(paths: Sequence[Path], output: Path, parser: str, gold_trees: bool) -> None:
+@options.parser
+@options.gold_trees
+def train_starter(
+    paths: Sequence[Path],
+    output: Path,
+    family: str,
+    kernel: str,
+    selection: str,
+    parser: str,
+    gold_trees: bool,
+) -> None:
     """Fit a resolver from nothing, on brat files that mark every link."""
-    from tqdm import tqdm
-
     from resolver.pipeline import Pipeline
-    from resolver.pronouns.examples import gold_examples, starter_targets
+    from resolver.pronouns.cases import ENCODED, PAPER
+    from resolver.pronouns.examples import starter_targets
+    from resolver.pronouns.ozyurt.training import fit_ozyurt
     from resolver.pronouns.training import STARTER_SETTINGS, fit
 
     output.parent.mkdir(parents=True, exist_ok=True)
     records = options.read_gold(paths, encoding="utf-8", complete=True)
-    documents = gold_examples(
-        records, Pipeline(parser), gold_trees=gold_trees, targets_of=starter_targets
+    pipeline = Pipeline(parser, {PAPER if family == "ozyurt" else ENCODED})
+    examples, _ = options.analyse_gold(
+        records, pipeline, gold_trees=gold_trees, targets_of=starter_targets
     )
-    progress = tqdm(documents, total=len(records), unit="doc", delay=2, mininterval=1)
-    fit([example for examples in progress for example in examples], STARTER_SETTINGS).save(output)
+    if family == "ozyurt":
+        fit_ozyurt(examples, kernel=kernel, selection=selection).save(output)
+    else:
+        fit(examples, STARTER_SETTINGS).save(output)
     click.echo(f"Wrote {output}; use it with --model.")
 
 
-COMMANDS = (train_parser, train_starter)
+@click.command("train-senses")
+@options.paths
+@click.option(
+    "--topics",
+    multiple=True,
+    required=True,
+    type=click.Path(path_type=Path),
+    help="A treebank to fit the thesaurus on; may be repeated.",
+)
+@options.output_file
+def train_senses(paths: Sequence[Path], topics: Sequence[Path], output: Path) -> None:
+    """Fit the sense starter, on brat files in which every noun has its sense."""
+    from resolver.formats.files import read_treebank
+    from resolver.senses.training import fit_sense_starter
+
+    output.parent.mkdir(parents=True, exist_ok=True)
+    records = options.read_gold(paths, encoding="utf-8", complete=False)
+    fit_sense_starter(records, (text for path in topics for text in read_treebank(path))).save(
+        output
+    )
+    click.echo(f"Wrote {output}.")
+
+
+COMMANDS = (train_parser, train_starter, train_senses)

@@ -1,15 +1,20 @@
-"""Options that several commands share, and reading the files that they name."""
+"""Options and first steps that several commands share."""
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from annotator.home import DATABASE_FILE
 from resolver.errors import InputError
 
 if TYPE_CHECKING:
+    from annotator.workspace import Workspace
     from resolver.formats.records import Record
+    from resolver.pipeline import Pipeline
+    from resolver.pronouns.training import Example
+    from resolver.senses.training import SenseExample
 
 PARSER_SETTING = "ANAPHORA_PARSER"
 
@@ -29,7 +34,7 @@ model = click.option(
     "--model",
     default="default",
     show_default=True,
-    help="default, starter, hobbs, last-np, a stored version such as v1, or a model file.",
+    help="default, starter, ozyurt, hobbs, last-np, a stored version such as v1, or a model file.",
 )
 parser = click.option(
     "--parser",
@@ -37,6 +42,23 @@ parser = click.option(
     envvar=PARSER_SETTING,
     show_default=True,
     help="builtin, stanza, or a file from train-parser.",
+)
+gold_trees = click.option(
+    "--gold-trees", is_flag=True, help="Use .tree files where there are any, not the parser."
+)
+family = click.option(
+    "--family",
+    type=click.Choice(["default", "ozyurt"]),
+    default="default",
+    show_default=True,
+    help="The kind of resolver.",
+)
+kernel = click.option(
+    "--kernel",
+    type=click.Choice(["rbf", "poly"]),
+    default="rbf",
+    show_default=True,
+    help="Of Ozyurt's SVM.",
 )
 output_file = click.option(
     "--output",
@@ -54,8 +76,43 @@ def read_gold(files: Iterable[Path], *, encoding: str, complete: bool) -> list["
     for contents in read_paths(files, ReadOptions(encoding, complete=complete)):
         if contents.error:
             raise InputError(contents.error)
-        records += [record for record in contents.records if record.annotations.answers]
+        records += [record for record in contents.records if record.annotations]
     if not records:
         names = ", ".join(map(str, files))
         raise InputError(f"{names}: no gold answers; each .txt needs its .ann or .a2 beside it.")
     return records
+
+
+def analyse_gold(
+    records: list["Record"], pipeline: "Pipeline", **options: Any
+) -> tuple[list["Example"], list["SenseExample"]]:
+    from tqdm import tqdm
+
+    from resolver.pronouns.examples import gold_examples
+
+    documents = gold_examples(records, pipeline, **options)
+    found = list(tqdm(documents, total=len(records), unit="doc", delay=2, mininterval=1))
+    return [e for links, _ in found for e in links], [e for _, senses in found for e in senses]
+
+
+def locate_models(home: Path, name: str) -> tuple[str, str | None]:
+    """The resolver of that name and the sense model, as the workspace has them, if there is one."""
+    if name == "starter" or not (home / DATABASE_FILE).exists():
+        return name, None
+    from annotator.versions import locate, locate_senses
+    from annotator.workspace import Workspace
+
+    workspace = Workspace(home)
+    return locate(workspace, name), str(locate_senses(workspace))
+
+
+def analyse_workspace_gold(workspace: "Workspace", parser: str) -> None:
+    from tqdm import tqdm
+
+    from annotator.analysis import Analyser
+
+    analyser = Analyser(workspace, parser)
+    waiting = analyser.count_unanalysed(only_gold=True)
+    with tqdm(desc="Analysing", total=waiting, unit="doc", delay=2, mininterval=1) as progress:
+        while count := analyser.analyse_some(only_gold=True):
+            progress.update(count)

@@ -1,17 +1,15 @@
-"""Commands that run a model over files, with no need of a workspace."""
+"""Running a model over files, with no need of a workspace."""
 
 import json
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import resolver
-from annotator.home import DATABASE_FILE
-from resolver.errors import InputError
 from resolver.parallel import resolve_in_processes, use_one_core
 from webapp.commands import options
 
@@ -19,15 +17,15 @@ if TYPE_CHECKING:
     from resolver.formats.files import Contents
     from resolver.formats.records import Record
 
-LAYERS = ("trees",)
-
 
 @click.command()
 @options.paths
 @click.option(
     "--format", "form", type=click.Choice(["text", "jsonl"]), default="text", show_default=True
 )
-@click.option("--layers", default="", metavar="L,...", help=f"More to print: {', '.join(LAYERS)}.")
+@click.option(
+    "--layers", default="", metavar="L,...", help=f"More to print: {', '.join(resolver.LAYERS)}."
+)
 @options.model
 @options.parser
 @options.encoding
@@ -51,79 +49,30 @@ def resolve(
     from resolver.formats.output import to_json, to_text
 
     wanted = {layer.strip().lower() for layer in layers.split(",")} - {"", "anaphors"}
-    if unknown := sorted(wanted - {*LAYERS}):
-        raise InputError(f"There is no layer {unknown[0]!r}: choose from {', '.join(LAYERS)}.")
-    model, trees = _locate_model(home, model), "trees" in wanted
+    model, sense_model = options.locate_models(home, model)
+    settings: dict[str, Any] = {
+        "model": model,
+        "parser": parser,
+        "layers": sorted(wanted),
+        "sense_model": sense_model,
+    }
     records, is_any_refused = _read_records(paths, encoding)
     texts = (record.text for record in records)
     if workers and workers > 1:
-        documents = resolve_in_processes(texts, workers, model=model, parser=parser, trees=trees)
+        documents = resolve_in_processes(texts, workers, **settings)
     else:
-        documents = resolver.resolve_all(texts, model=model, parser=parser, trees=trees)
+        documents = resolver.resolve_all(texts, **settings)
     # The bar waits a moment, so that a short run or an early error prints nothing else.
     with tqdm(records, unit="doc", delay=2, mininterval=1, smoothing=0) as progress:
         for record, document in zip(progress, documents, strict=True):
             if form == "jsonl":
-                line = json.dumps(to_json(record.id, document, trees=trees))
+                line = json.dumps(to_json(record.id, document, wanted))
             else:
-                line = to_text(record.id, document, trees=trees)
+                line = to_text(record.id, document, wanted)
             if sys.stdout.isatty():
                 progress.clear()
             print(line)
     sys.exit(int(is_any_refused))
-
-
-@click.command()
-@options.paths
-@options.model
-@options.parser
-@options.encoding
-@options.complete
-@click.option(
-    "--gold-trees", is_flag=True, help="Use .tree files where there are any, not the parser."
-)
-@click.pass_obj
-def evaluate(
-    home: Path,
-    paths: Sequence[Path],
-    model: str,
-    parser: str,
-    encoding: str,
-    complete: bool,
-    gold_trees: bool,
-) -> None:
-    """Score a model on gold files."""
-    from tqdm import tqdm
-
-    from resolver.evaluation.metrics import MEASURES, Scores
-    from resolver.pipeline import Pipeline
-    from resolver.pronouns.examples import gold_examples
-    from resolver.pronouns.models import load_model
-
-    chosen = load_model(_locate_model(home, model))
-    pipeline = Pipeline(parser, features=chosen.needs_features)
-    records = options.read_gold(paths, encoding=encoding, complete=complete)
-    scores = Scores()
-    documents = gold_examples(records, pipeline, gold_trees=gold_trees)
-    for examples in tqdm(documents, total=len(records), unit="doc", delay=2, mininterval=1):
-        for example in examples:
-            scores.add(chosen.predict(example.case), example.target)
-    for name, share in scores.items():
-        if share.total:
-            low, high = share.interval
-            click.echo(
-                f"{MEASURES[name]:<38}{share.percent:5.1f}%  "
-                f"({share.right} of {share.total}; 95% interval {low:.1f} to {high:.1f})"
-            )
-
-
-def _locate_model(home: Path, name: str) -> str:
-    if name in {"starter", "hobbs", "last-np"} or not (home / DATABASE_FILE).exists():
-        return name
-    from annotator.versions import locate
-    from annotator.workspace import Workspace
-
-    return locate(Workspace(home), name)
 
 
 def _read_records(paths: Sequence[Path], encoding: str) -> tuple[list["Record"], bool]:
@@ -158,4 +107,4 @@ def _read_files(paths: Sequence[Path], encoding: str) -> Iterator["Contents"]:
             yield from read_paths([path], ReadOptions(encoding, gold=False))
 
 
-COMMANDS = (resolve, evaluate)
+COMMANDS = (resolve,)

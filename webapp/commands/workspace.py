@@ -64,25 +64,20 @@ def export(home: Path, form: str, output: Path) -> None:
 
 
 @click.command()
+@options.family
 @options.parser
 @click.pass_obj
-def train(home: Path, parser: str) -> None:
-    """Retrain the resolver on the workspace's gold, as the Retrain button does."""
-    from tqdm import tqdm
-
+def train(home: Path, family: str, parser: str) -> None:
+    """Retrain the resolver and the sense combiner on the workspace's gold, as Retrain does."""
     from annotator import training
-    from annotator.analysis import Analyser
     from annotator.workspace import Workspace
 
     workspace = Workspace(home)
     with workspace.reading() as session:
         training.check_gold(session)
-    analyser = Analyser(workspace, parser)
-    waiting = analyser.count_unanalysed(only_gold=True)
-    with tqdm(desc="Analysing", total=waiting, unit="doc", delay=2, mininterval=1) as progress:
-        while count := analyser.analyse_some(only_gold=True):
-            progress.update(count)
-    click.echo(training.describe(training.retrain(workspace)))
+    options.analyse_workspace_gold(workspace, parser)
+    for version in training.retrain(workspace, family=family):
+        click.echo(training.describe(version))
 
 
 @click.group()

@@ -1,14 +1,17 @@
 """All that the Inspect screen shows of one anaphor: text, trees, candidates and the search."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from resolver.annotations import Target
-from resolver.document import Anaphor, Candidate, Document, Span
+from resolver.document import Anaphor, Candidate, Document, Span, fingerprint
 from resolver.pronouns import hobbs
 from resolver.pronouns.anaphors import find_sites
 from resolver.pronouns.candidates import CandidateFinder
-from resolver.pronouns.cases import Case
-from resolver.pronouns.models import BASELINES
+from resolver.pronouns.cases import Case, PaperValues
+from resolver.pronouns.models import BASELINES, OZYURT_STARTER
+from resolver.pronouns.ozyurt.model import OzyurtModel, with_edit_distance
 from webapp.drawing import passage, tree
 from webapp.drawing.passage import Mark
 
@@ -34,6 +37,8 @@ class Row:
     candidate: Candidate
     is_gold: bool
     baselines: list[str]  # Those that choose it.
+    ozyurt: float | None  # The probability by that paper's starter, which has a shorter reach.
+    features: PaperValues
 
 
 @dataclass(frozen=True)
@@ -53,12 +58,19 @@ class Inspection:
 
 
 def inspect(
-    document: Document, anaphor: Anaphor, target: Target | None, *, fold: bool
+    document: Document,
+    anaphor: Anaphor,
+    paper: Sequence[PaperValues],
+    target: Target | None,
+    *,
+    fold: bool,
 ) -> Inspection:
     text, sentences = document.text, document.sentences
     site = next(s for s in find_sites(text, sentences) if s.trigger.start == anaphor.span.start)
     search = CandidateFinder(text, sentences).search(site)
-    rows = _rows(anaphor, site.word, target)
+    in_order = tuple(sorted(anaphor.candidates, key=lambda candidate: candidate.hobbs_rank))
+    case = Case(fingerprint(text), site.word, anaphor.span, in_order, paper=tuple(paper))
+    rows = _rows(anaphor, case, target)
 
     notable = [row.candidate.span for row in rows if row.is_gold][:1]
     notable += [anaphor.span, *([anaphor.antecedent] if anaphor.antecedent else [])]
@@ -87,18 +99,33 @@ def inspect(
     shown = passage.around(text, window, marks[: len(rows) + 1]) if site.earlier else window
     ranks = {id(n): o.candidate.hobbs_rank for o in search.offers for n in o.phrase.nodes}
     steps = [_step(step, text, ranks) for step in search.steps]
-    return Inspection(passage.lay_out(text, shown, marks), trees, rows, steps)
+    return Inspection(passage.lay_out(text, shown, marks, document.acronyms), trees, rows, steps)
 
 
-def _rows(anaphor: Anaphor, word: str, target: Target | None) -> list[Row]:
-    in_order = tuple(sorted(anaphor.candidates, key=lambda candidate: candidate.hobbs_rank))
-    case = Case("", word, anaphor.span, in_order)
+def _rows(anaphor: Anaphor, case: Case, target: Target | None) -> list[Row]:
     choices = {name: model.predict(case).antecedent for name, model in BASELINES.items()}
-    matches = target.matches(anaphor.candidates) if target else [False] * len(in_order)
+    ozyurt = _ozyurt()
+    chances = {c.hobbs_rank: c.probability for c in ozyurt.predict(case).candidates}
+    features = {
+        n: with_edit_distance(row, ozyurt.edit_weights)
+        for n, row in enumerate(case.paper or (), start=1)
+    }
+    matches = target.matches(anaphor.candidates) if target else [False] * len(case.candidates)
     return [
-        Row(candidate, is_gold, [name for name, span in choices.items() if span == candidate.span])
+        Row(
+            candidate,
+            is_gold,
+            [name for name, span in choices.items() if span == candidate.span],
+            chances[candidate.hobbs_rank] if candidate.hobbs_rank in features else None,
+            features.get(candidate.hobbs_rank, {}),
+        )
         for candidate, is_gold in zip(anaphor.candidates, matches, strict=True)
     ]
+
+
+@cache
+def _ozyurt() -> OzyurtModel:
+    return OzyurtModel.load(OZYURT_STARTER)
 
 
 def _step(step: hobbs.Step, text: str, ranks: dict[int, int]) -> dict[str, object]:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from resolver.document import Span
+from resolver.document import Acronym, Span
+from resolver.lexicon.acronyms import uses_of
 from resolver.syntax.tokens import tokenize
 
 # Any abstract is shown whole; of an article, about this much around the anaphor.
@@ -28,6 +29,7 @@ class Piece:
     styles: str
     keys: str  # Innermost first.
     badges: tuple[Mark, ...]
+    expansion: str  # Of the acronym that it is part of.
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Passage:
     pieces: list[Piece]
     is_cut_before: bool
     is_cut_after: bool
+    glossary: dict[str, str]
 
 
 @lru_cache(maxsize=32)
@@ -50,11 +53,14 @@ def around(text: str, anaphor: Span, marks: Sequence[Mark]) -> Span:
     return Span(max(min(span.start for span in spans), 0), max(span.end for span in spans))
 
 
-def lay_out(text: str, shown: Span, marks: Sequence[Mark]) -> Passage:
+def lay_out(text: str, shown: Span, marks: Sequence[Mark], acronyms: Sequence[Acronym]) -> Passage:
     tokens = tokens_of(text)
     first = bisect_right(tokens, shown.start, key=lambda token: token.end)
     last = bisect_left(tokens, shown.end, key=lambda token: token.start)
     marks = sorted(marks, key=lambda mark: mark.span.end - mark.span.start)
+
+    uses = [(span, a) for span, a in uses_of(acronyms, text) if shown.overlaps(span)]
+    expansions = {at: a.long.of(text) for span, a in uses for at in range(span.start, span.end)}
 
     def piece(span: Span, token: int | None) -> Piece:
         over = [mark for mark in marks if mark.span.overlaps(span)]
@@ -64,6 +70,7 @@ def lay_out(text: str, shown: Span, marks: Sequence[Mark]) -> Passage:
             " ".join(dict.fromkeys(mark.style for mark in over)),
             " ".join(mark.key for mark in over if mark.key),
             tuple(mark for mark in reversed(over) if mark.badge and mark.span.start >= span.start),
+            expansions.get(span.start, ""),
         )
 
     pieces = []
@@ -71,4 +78,5 @@ def lay_out(text: str, shown: Span, marks: Sequence[Mark]) -> Passage:
         if number > first and tokens[number - 1].end < tokens[number].start:
             pieces.append(piece(Span(tokens[number - 1].end, tokens[number].start), None))
         pieces.append(piece(tokens[number], number))
-    return Passage(pieces, first > 0, last < len(tokens))
+    glossary = {a.short.of(text): a.long.of(text) for _, a in uses}
+    return Passage(pieces, first > 0, last < len(tokens), glossary)

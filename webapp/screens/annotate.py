@@ -1,7 +1,6 @@
 """One anaphor at a time; one key answers and moves on."""
 
 import re
-from datetime import UTC, datetime
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -9,23 +8,24 @@ from flask_login import current_user
 from htmx_flask import make_response
 from htmx_flask import request as htmx_request
 
-from annotator import corpus, decisions, jobs, queue
+from annotator import corpus, decisions, queue
 from annotator.analysis import current_prediction
 from annotator.mentions import answer_of
 from annotator.packing import unpack_anaphor
 from annotator.queue import Scope
-from annotator.tables import Document, Item, Prediction
+from annotator.tables import ANAPHOR, Document, Item, Prediction
 from resolver.annotations import Answer, Kind, Mention
 from resolver.document import Anaphor, Span
 from resolver.pronouns.anaphors import likely_kind
+from webapp import answering
 from webapp.access import needs
+from webapp.answering import requested_scope, scope_argument
 from webapp.context import forget_reads, load, reading, workspace
 from webapp.drawing import passage
 from webapp.drawing.passage import Mark
 
 OFFERED = 9  # One for each digit.
 MOST_ANTECEDENTS = 20
-_DAY_MILLISECONDS = 86_400_000
 
 blueprint = Blueprint("annotate", __name__, url_prefix="/annotate")
 
@@ -33,18 +33,22 @@ blueprint = Blueprint("annotate", __name__, url_prefix="/annotate")
 @blueprint.get("")
 @needs("annotator")
 def start() -> ResponseReturnValue:
-    item = queue.next_item(reading(), current_user.id, _scope())
+    item = queue.next_item(reading(), queue.anaphors(), current_user.id, requested_scope())
     if htmx_request.htmx:  # The page is waiting for the analysis.
-        return ("", 204) if _is_analysing() and not item else make_response("", refresh=True)
+        return (
+            ("", 204) if answering.is_analysing() and not item else make_response("", refresh=True)
+        )
     if item:
-        return redirect(_address(item, _scope()))
+        return redirect(_address(item, requested_scope()))
     return render_template("annotate.html", **_nothing_left())
 
 
 @blueprint.get("/document/<int:document_id>")
 @needs("annotator")
 def document(document_id: int) -> ResponseReturnValue:
-    item = queue.first_in_document(reading(), current_user.id, load(Document, document_id).id)
+    item = queue.first_in_document(
+        reading(), queue.anaphors(), current_user.id, load(Document, document_id).id
+    )
     if item is None:
         abort(404, "This document has no anaphors, or has not been analysed yet.")
     return redirect(_address(item, Scope.DOCUMENT))
@@ -53,42 +57,30 @@ def document(document_id: int) -> ResponseReturnValue:
 @blueprint.get("/<int:item_id>")
 @needs("annotator")
 def show(item_id: int) -> ResponseReturnValue:
-    return render_template("annotate.html", **_question(load(Item, item_id), _scope()))
+    return render_template("annotate.html", **_question(load(Item, item_id), requested_scope()))
 
 
 @blueprint.post("/<int:item_id>")
 @needs("annotator")
 def answer(item_id: int) -> ResponseReturnValue:
     """The request names its item and the prediction it saw, so it cannot land anywhere else."""
-    item, key = load(Item, item_id), _request_key()
-    if not decisions.find_request(reading(), current_user.id, key):
-        shown = reading().get(Prediction, _whole_number("prediction"))
+    item = load(Item, item_id)
+    if not answering.is_repeated():
+        shown = reading().get(Prediction, answering.whole_number(request.form["prediction"]))
         if shown is None or shown.item_id != item.id:
             abort(409, "The suggestions have changed since this page was loaded. Reload it.")
         given = _read_answer(item, unpack_anaphor(shown.content))
-        taken = min(_whole_number("milliseconds"), _DAY_MILLISECONDS)
         with workspace().writing() as session:
-            decisions.record(
-                session, item, given, decisions.Circumstances(current_user.id, key, shown, taken)
-            )
+            decisions.record(session, item, given, answering.circumstances(shown))
     forget_reads()
-    item, scope = load(Item, item_id), _scope()
-    following = queue.next_item(reading(), current_user.id, scope, after=item)
-    if following is None and scope is not Scope.OPEN:
-        scope = Scope.OPEN
-        following = queue.next_item(reading(), current_user.id, scope, after=item)
-    return _move_to(following, scope, "Saved")
+    following = queue.advance(reading(), queue.anaphors(), current_user.id, requested_scope(), item)
+    return _move_to(*following, "Saved")
 
 
 @blueprint.post("/undo")
 @needs("annotator")
 def undo() -> ResponseReturnValue:
-    with workspace().writing() as session:
-        item = decisions.undo(session, current_user.id, _request_key())
-    if item is None:
-        abort(409, "There is nothing to undo.")
-    forget_reads()
-    return _move_to(load(Item, item.id), _scope(), "Undone")
+    return _move_to(answering.undo(ANAPHOR), requested_scope(), "Undone")
 
 
 def _move_to(item: Item | None, scope: Scope, notice: str) -> ResponseReturnValue:
@@ -118,12 +110,14 @@ def _question(item: Item, scope: Scope) -> dict[str, object]:
     shown = (
         Span(0, len(text)) if "whole" in request.args else passage.around(text, anaphor.span, marks)
     )
+    acronyms = corpus.acronyms_of(reading(), item.document_id)
     siblings = corpus.items_of(reading(), item.document_id)
     return {
         "item": item,
         "scope": scope,
         "text": text,
-        "passage": passage.lay_out(text, shown, marks),
+        "passage": passage.lay_out(text, shown, marks, acronyms),
+        "acronyms": acronyms,
         "prediction": prediction,
         "anaphor": anaphor,
         "offered": offered,
@@ -131,22 +125,12 @@ def _question(item: Item, scope: Scope) -> dict[str, object]:
         "given": given,
         "position": siblings.index(item) + 1,
         "count": len(siblings),
-        "today": _answered_today(),
+        "today": answering.answered_today(),
     }
 
 
 def _nothing_left() -> dict[str, object]:
-    return {
-        "scope": Scope.OPEN,
-        "totals": corpus.totals(reading()),
-        "is_analysing": _is_analysing(),
-        "skipped": queue.count_skipped(reading(), current_user.id),
-        "today": _answered_today(),
-    }
-
-
-def _is_analysing() -> bool:
-    return jobs.oldest_open(reading(), "analyse") is not None
+    return answering.nothing_left(queue.anaphors()) | {"scope": Scope.OPEN}
 
 
 def _read_answer(item: Item, shown: Anaphor) -> Answer:
@@ -167,7 +151,7 @@ def _read_answer(item: Item, shown: Anaphor) -> Answer:
 
 
 def _read_mention(choice: str, item: Item, shown: Anaphor) -> Mention:
-    """ "c3" is the candidate of Hobbs rank 3, and "t4-7" is the tokens 4 to 7."""
+    """The candidate of Hobbs rank 3 is c3, and the tokens 4 to 7 are t4-7."""
     for candidate in shown.candidates:
         if choice == f"c{candidate.hobbs_rank}":
             return (candidate.span,)
@@ -179,27 +163,4 @@ def _read_mention(choice: str, item: Item, shown: Anaphor) -> Mention:
 
 
 def _address(item: Item, scope: Scope) -> str:
-    return url_for(".show", item_id=item.id, scope=None if scope is Scope.OPEN else scope)
-
-
-def _scope() -> Scope:
-    return request.args.get("scope", Scope.OPEN, type=Scope)
-
-
-def _request_key() -> str:
-    key = request.form["request_key"]
-    return key if re.fullmatch(r"[\w-]{1,64}", key) else abort(400, "The request key is malformed.")
-
-
-def _whole_number(field: str) -> int:
-    value = request.form[field]
-    return (
-        int(value) if re.fullmatch(r"\d{1,15}", value) else abort(400, f"{field} is not a number.")
-    )
-
-
-def _answered_today() -> int:
-    midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0)
-    return decisions.answered_since(
-        reading(), current_user.id, midnight.astimezone(UTC).replace(tzinfo=None)
-    )
+    return url_for(".show", item_id=item.id, scope=scope_argument(scope))

@@ -6,7 +6,7 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from htmx_flask import request as htmx_request
 
-from annotator import corpus, jobs
+from annotator import corpus, jobs, settings
 from annotator.importing import DEMO_ABSTRACTS, import_files
 from resolver.errors import InputError
 from resolver.formats.files import Contents, ReadOptions, read_paths
@@ -74,5 +74,6 @@ def _listing() -> dict[str, object]:
         "totals": totals,
         "page": page,
         "rows": corpus.list_documents(reading(), offset=page.offset, limit=ROWS_A_PAGE),
+        "wikipedia": settings.read(reading(), settings.WikipediaUse),
         "job": jobs.latest(reading(), "analyse"),
     }

@@ -8,8 +8,8 @@ from htmx_flask import request as htmx_request
 from annotator import corpus, gold, jobs
 from annotator.analysis import current_prediction
 from annotator.mentions import answer_of
-from annotator.packing import unpack_anaphor, unpack_sentences
-from annotator.tables import Analysis, Document, Gold, Item, Job
+from annotator.packing import unpack_acronyms, unpack_anaphor, unpack_case, unpack_sentences
+from annotator.tables import Analysis, CachedCase, Document, Gold, Item, Job
 from resolver import document as values
 from resolver.annotations import targets
 from resolver.errors import InputError
@@ -56,14 +56,25 @@ def pasted(job_id: int) -> ResponseReturnValue:
     anaphors = [unpack_anaphor(packed) for packed in job.result["anaphors"]]
     position = request.args.get("anaphor", 1, type=int)
     anaphor = anaphors[position - 1] if 0 < position <= len(anaphors) else abort(404)
-    document = values.Document(text, unpack_sentences(job.result["sentences"]))
+    document = values.Document(
+        text,
+        unpack_sentences(job.result["sentences"]),
+        acronyms=unpack_acronyms(job.result["acronyms"]),
+    )
     return render_template(
         "inspect.html",
         heading="Pasted text",
         text=text,
+        acronyms=document.acronyms,
         anaphor=anaphor,
         model=job.result["model"],
-        view=inspect(document, anaphor, None, fold="unfold" not in request.args),
+        view=inspect(
+            document,
+            anaphor,
+            job.result["paper"][position - 1],
+            None,
+            fold="unfold" not in request.args,
+        ),
         addresses=[url_for(".pasted", job_id=job_id, anaphor=n + 1) for n in range(len(anaphors))],
         position=position,
     )
@@ -91,7 +102,10 @@ def show(item_id: int) -> ResponseReturnValue:
     if prediction is None or analysis is None or analysis.error:
         abort(404, "This document has not been analysed yet.")
     anaphor, text = unpack_anaphor(prediction.content), item.document.text
-    document = values.Document(text, unpack_sentences(analysis.sentences))
+    document = values.Document(
+        text, unpack_sentences(analysis.sentences), acronyms=unpack_acronyms(analysis.acronyms)
+    )
+    paper = unpack_case(load(CachedCase, item.id).content).paper or ()
     gold_row = reading().get(Gold, item.id)
     target = (
         targets(gold.annotations_of(reading(), item.document_id)).get(item.start)
@@ -104,13 +118,14 @@ def show(item_id: int) -> ResponseReturnValue:
         heading=item.document.name,
         item=item,
         text=text,
+        acronyms=document.acronyms,
         anaphor=anaphor,
         model=prediction.model,
         out_of_fold=prediction.out_of_fold,
         gold=gold_row,
         gold_answer=answer_of(gold_row.decision) if gold_row else None,
         target=target,
-        view=inspect(document, anaphor, target, fold="unfold" not in request.args),
+        view=inspect(document, anaphor, paper, target, fold="unfold" not in request.args),
         addresses=[url_for(".show", item_id=sibling.id) for sibling in siblings],
         position=siblings.index(item) + 1,
     )

@@ -198,9 +198,7 @@ def test_a_sentence_that_fails_gets_a_flat_tree_and_spares_the_others(parser, ca
 
 def test_the_pipeline_resolves_with_it_and_prints_nothing(parser, capfd):
     text = "Clozapine causes fever. The drug cannot act. It binds the receptor."
-    [document] = Pipeline("stanza", features=False, trees=True).resolve_all(
-        [text], BASELINES["hobbs"]
-    )
+    [document] = Pipeline("stanza", {"trees"}).resolve_all([text], BASELINES["hobbs"])
     assert write_tree(document.sentences[0].tree, text) == FEVER_TREE
     assert [(a.span.of(text), a.antecedent.of(text)) for a in document.anaphors] == [
         ("It", "The drug")

@@ -1,0 +1,37 @@
+"""What an admin can set for a workspace."""
+
+from dataclasses import asdict, dataclass, field
+from typing import TypeVar
+
+from sqlalchemy.orm import Session
+
+from annotator.tables import Setting
+
+
+@dataclass(frozen=True)
+class NounScope:
+    """Which nouns with several senses annotators are asked about."""
+
+    which: str = "heads"  # Of anaphors and candidates; or "lemmas", or "all".
+    lemmas: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class WikipediaUse:
+    is_on: bool = False
+    contact: str = ""
+    problem: str = ""  # Why the last look-up failed.
+
+
+Group = TypeVar("Group", NounScope, WikipediaUse)
+
+_NAMES = {NounScope: "noun_scope", WikipediaUse: "wikipedia"}
+
+
+def read(session: Session, group: type[Group]) -> Group:
+    row = session.get(Setting, _NAMES[group])
+    return group(**row.value) if row else group()
+
+
+def write(session: Session, value: NounScope | WikipediaUse) -> None:
+    session.merge(Setting(name=_NAMES[type(value)], value=asdict(value)))

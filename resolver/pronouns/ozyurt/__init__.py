@@ -1,0 +1,1 @@
+"""The resolver of Ozyurt (2009): its features, its model and its training."""

@@ -1,0 +1,34 @@
+from playwright.sync_api import expect
+from sqlalchemy import select, update
+
+from annotator.tables import Decision, Document
+
+
+def test_label_senses_by_keys_retrain_and_see_the_combiners_scores(page, serve, sign_in, demo):
+    with demo.writing() as session:
+        session.execute(update(Document).values(held_out=Document.id > 1))
+    sign_in(serve(demo), "admin", "/senses?lemma=dose")
+    expect(page.locator("#asked")).to_have_text("dose")
+    expect(page.locator(".sense").first).to_contain_text("first sense")
+    page.keyboard.type(".2")
+    expect(page.locator("#saved")).to_contain_text("Saved")
+    with demo.reading() as session:
+        first, *rest = session.scalars(select(Decision).order_by(Decision.id))
+    assert rest and [d.is_bulk for d in (first, *rest)] == [False] + [True] * len(rest)
+    page.keyboard.press("u")
+    expect(page.locator("#today")).to_have_text("0 today")
+
+    page.get_by_role("link", name="Senses").click()
+    expect(page.locator("#position")).to_contain_text("noun 1 of")
+    page.wait_for_load_state()
+    page.keyboard.type("x" + "\n12" * 16)
+    expect(page.locator("#today")).to_have_text("49 today")
+
+    page.get_by_role("link", name="Admin").click()
+    page.get_by_role("button", name="Retrain").click()
+    expect(page.locator("#senses .version")).to_contain_text("s1")
+    expect(page.locator("#senses tr", has_text="Combiner right")).to_contain_text("%")
+
+    page.get_by_role("link", name="The paper's tables").click()
+    page.get_by_role("button", name="Make the tables").click()
+    expect(page.locator("#tables")).to_contain_text("Table 2: word senses")
