@@ -118,11 +118,13 @@ def _resolution(links: Sequence[Example], kernel: str, progress: Progress) -> li
         pairs, test, search_grid(train, kernel, BEST_SET, by_f1=True), pairs.edit_weights()
     )
 
-    sets = {"Base": (_BASE, 36.3)}
+    sets: dict[str, tuple[Sequence[str], float | None]] = {"Base": (_BASE, 36.3)}
     sets |= {f"Base + {name}": ((*_BASE, name), paper) for name, paper in _PAPER_ADDITIONS.items()}
     sets |= {"Every feature": (tuple(GROUPS), None), "Best set": (BEST_SET, 56.8)}
     last = sum(e.target.is_met_by(BASELINES["last-np"].predict(e.case)) for e in test)
-    rows = [("Last noun phrase", "", "", "", "", _cell(Share(last, len(test))), "15.7")]
+    rows: list[Sequence[str]] = [
+        ("Last noun phrase", "", "", "", "", _cell(Share(last, len(test))), "15.7")
+    ]
     for done, (name, (groups, paper)) in enumerate(sets.items()):
         progress("Fitting each feature set", done, len(sets))
         scores = trial.scores(groups)

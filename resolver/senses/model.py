@@ -44,7 +44,7 @@ def cast_votes(question: Question, thesaurus: Thesaurus) -> tuple[Vote, ...]:
     """A tie goes to the commoner sense."""
     (lemma, context), wordnet = question, load_wordnet()
     senses = wordnet.senses(lemma)
-    scores = (
+    scores: tuple[list[float], ...] = (
         [sense.count for sense in senses],
         dictionary_scores(lemma, context, wordnet),
         thesaurus.scores(topics_of(lemma, wordnet), context).tolist(),

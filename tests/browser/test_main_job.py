@@ -38,7 +38,9 @@ def test_from_an_empty_workspace_to_a_retrained_model(page, serve, sign_in, work
     expect(page.locator("#asked")).to_have_text("them")
     words = page.locator("[data-token]")
     drag(
-        page, words.get_by_text("a", exact=True).first, words.get_by_text("standard", exact=True).first
+        page,
+        words.get_by_text("a", exact=True).first,
+        words.get_by_text("standard", exact=True).first,
     )
     expect(page.locator("#selection")).to_have_text("a low or a standard")
     page.keyboard.type("\n1111111111")

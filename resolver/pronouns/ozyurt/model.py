@@ -74,7 +74,7 @@ def select(
     """
     best = float(scores.max())
     least = {"closest-first": threshold, "closest-if-near": best - (1 - _NEAR_SHARE) * abs(best)}
-    likely = np.flatnonzero(scores >= least.get(selection, best))
+    likely = np.flatnonzero(scores >= least.get(selection, best)).tolist()
     return int(min(likely, key=lambda n: rows[n]["surface distance"], default=scores.argmax()))
 
 
