@@ -50,13 +50,10 @@ class Analyser:
         return self._loaded
 
     def unanalysed(self, *, only_gold: bool = False) -> Select:
-        is_fresh = (Analysis.parser == self.pipeline.parser.key) & (
-            Analysis.feature_set == FEATURE_SET
+        fresh = select(Analysis.document_id).filter_by(
+            parser=self.pipeline.parser.key, feature_set=FEATURE_SET, is_outdated=False
         )
-        is_fresh &= ~Analysis.is_outdated
-        query = select(Document.id).where(
-            Document.id.not_in(select(Analysis.document_id).where(is_fresh))
-        )
+        query = select(Document.id).where(Document.id.not_in(fresh))
         query = query.where(Document.id.in_(gold.document_ids())) if only_gold else query
         return query.order_by(Document.id)
 
@@ -68,10 +65,9 @@ class Analyser:
     def analyse_some(self, *, only_gold: bool = False) -> int:
         """How many documents were analysed; none when none is left."""
         documents: list[Document] = []
+        waiting = self.unanalysed(only_gold=only_gold).limit(_DOCUMENTS_A_STEP)
         with self.workspace.reading() as session:
-            for number in session.scalars(
-                self.unanalysed(only_gold=only_gold).limit(_DOCUMENTS_A_STEP)
-            ).all():
+            for number in session.scalars(waiting).all():
                 documents.append(session.get_one(Document, number))
                 session.refresh(documents[-1], ["text", "imported_trees"])
                 if sum(len(document.text) for document in documents) >= _CHARACTERS_A_STEP:
@@ -117,12 +113,9 @@ class Analyser:
                     self._analyse([document])
                 return
             log.exception("Document %s could not be analysed", documents[0].name)
+            cause = f"{type(error).__name__}: {error}"
             with self.workspace.writing() as session:
-                session.merge(
-                    self._row(
-                        documents[0], "", sentences=[], error=f"{type(error).__name__}: {error}"
-                    )
-                )
+                session.merge(self._row(documents[0], "", sentences=[], error=cause))
             return
         self._store(documents, analyses)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from annotator import queue
 from annotator.packing import unpack_acronyms
 from annotator.tables import ANAPHOR, Analysis, Document, Gold, Item
 from resolver.document import Acronym
@@ -25,6 +26,7 @@ class Progress:
     error: str | None
     anaphors: int
     gold: int
+    has_nouns: bool  # Within the scope.
 
 
 def totals(session: Session) -> Totals:
@@ -46,6 +48,7 @@ def list_documents(session: Session, *, offset: int, limit: int) -> list[Progres
         Analysis.error,
         items.scalar_subquery(),
         items.join(Gold).scalar_subquery(),
+        queue.nouns(session).where(Item.document_id == Document.id).order_by(None).exists(),
     )
     page = query.outerjoin(Analysis).order_by(Document.id).offset(offset).limit(limit)
     return [Progress(*row) for row in session.execute(page)]

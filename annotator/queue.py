@@ -34,7 +34,7 @@ def nouns(session: Session, lemma: str | None = None) -> Select:
     wanted = {"heads": Item.is_head, "lemmas": Item.word.in_(scope.lemmas), "all": true()}[
         scope.which
     ]
-    is_analysed = exists().where(Analysis.document_id == Item.document_id)
+    is_analysed = exists().where(Analysis.document_id == Item.document_id).correlate(Item)
     query = (
         select(Item)
         .where(Item.kind == NOUN, wanted, is_analysed)

@@ -23,9 +23,7 @@ if __name__ == "__main__":
         measure([*command, f"--layers={layers}"], Path(os.devnull))
         for layers in ("trees", "trees,senses,acronyms")
     )
-    print(
-        f"{everything[0] / trees[0]:.2f} times the CPU time ({trees[0]:.0f} s and {everything[0]:.0f} s)"
-    )
-    print(
-        f"{everything[1] / trees[1]:.2f} times the memory ({trees[1]:.0f} MB and {everything[1]:.0f} MB)"
-    )
+    for name, before, after in zip(
+        ("CPU seconds", "peak megabytes"), trees, everything, strict=True
+    ):
+        print(f"{after / before:.2f} times the {name} ({before:.0f} and {after:.0f})")

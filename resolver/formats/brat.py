@@ -16,6 +16,7 @@ from resolver.annotations import (
 )
 from resolver.document import Span
 from resolver.errors import InputError
+from resolver.lexicon.wordnet import load_wordnet
 from resolver.pronouns.anaphors import DEMONSTRATIVES, find_triggers
 
 # A mention's type gives the kinds of answer that are more than a Coref link.
@@ -140,8 +141,7 @@ def _read_lines(standoff: str, text: str) -> _Standoff:
             elif line.startswith(("R", "*")):
                 _read_relation(line, read)
             elif sense := _SENSE.fullmatch(line):
-                noun = extent(_named(sense[1], read))
-                read.senses.setdefault(noun, []).append(sense[2].lower())
+                _read_sense(extent(_named(sense[1], read)), sense[2].lower(), read)
             elif line and not re.match(r"[AEMN#]\d*\s", line):
                 raise InputError("this is not a line of brat standoff")
         except InputError as error:
@@ -171,6 +171,13 @@ def _read_mention(line: str, text: str, read: _Standoff) -> None:
     read.mentions[name] = tuple(sorted(spans))
     if kind.lower() in _KINDS:
         read.kinds[read.mentions[name]] = _KINDS[kind.lower()]
+
+
+def _read_sense(noun: Span, key: str, read: _Standoff) -> None:
+    known = [sense.key for sense in load_wordnet().senses(key.partition("%")[0])]
+    if key not in known and not (known and key.endswith(_NO_SENSE)):
+        raise InputError(f"{key} is not a noun's sense key in WordNet 3.0")
+    read.senses.setdefault(noun, []).append(key)
 
 
 def _read_relation(line: str, read: _Standoff) -> None:

@@ -51,12 +51,10 @@ class SenseExample:
 def sense_examples(
     document: str, labels: Iterable[SenseLabel], nouns: Sequence[Noun]
 ) -> list[SenseExample]:
-    """Labels whose lemma WordNet lacks are left out."""
     contexts = Contexts(nouns)
     return [
         SenseExample(document, (label.lemma, contexts.at(label.span.start)), label.keys)
         for label in labels
-        if load_wordnet().senses(label.lemma)
     ]
 
 

@@ -172,7 +172,7 @@ def _nothing_left() -> dict[str, object]:
 
 def _load_noun(item_id: int) -> Item:
     item = load(Item, item_id)
-    return item if item.kind == NOUN and load_wordnet().senses(item.word) else abort(404)
+    return item if item.kind == NOUN else abort(404)
 
 
 def _nouns() -> Select:

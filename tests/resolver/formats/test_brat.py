@@ -56,6 +56,7 @@ def test_an_unlinked_demonstrative_is_unknown_unless_the_file_is_complete():
         ("T4\tExp zero 7", "line 4: a mention needs"),
         ("R1\tCoref Anaphora:T3 Antecedent:T8", "line 4: it names T8"),
         ("R1\tCoref Anaphora:T3", "line 4: a relation needs"),
+        ("N1\tReference T1 WordNet:lithium%1:99:00::", "line 4: lithium%1:99:00:: is not"),
         ("hello", "line 4: this is not a line of brat"),
     ],
 )
