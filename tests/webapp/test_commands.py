@@ -135,9 +135,9 @@ def test_import_train_and_evaluate(gold):
 
 def test_a_starter_and_a_parser_can_be_trained_from_files(gold, tmp_path):
     run("train-starter", gold, "--output", tmp_path / "starter")
-    assert (
-        "it -> Clozapine" in run("resolve", "-", "--model", tmp_path / "starter", stdin=TEXT).stdout
-    )
+    unseen = "Heparin lowers counts in adults, but it is safe."
+    resolved = run("resolve", "-", "--model", tmp_path / "starter", stdin=unseen)
+    assert "it -> Heparin" in resolved.stdout
     (tmp_path / "bank.mrg").write_text("( (S (NP-SBJ (WORD It)) (VP (WORD works))) )")
     run("train-parser", tmp_path / "bank.mrg", "--output", tmp_path / "parser", "--epochs", 1)
     parsed = run(

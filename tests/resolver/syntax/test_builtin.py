@@ -63,7 +63,9 @@ def test_a_tree_does_not_depend_on_its_batch(parser):
 
 
 def test_what_is_too_long_for_the_encoder_still_gets_a_leaf_a_token(parser):
-    text = "Qxzjvkwqp9zx " * 190 + "end. The " + "ACGT" * 3000 + " [SEP] works. The drug works."
+    text = (
+        "Qxzjvkwqp9zx " * 190 + "end. The " + "ACGT" * 3000 + " [SEP] works. The drug reduced pain."
+    )
     sentences, trees = parser.split(text), parse(parser, text)
     assert [tuple(leaf.span for leaf in t.leaves()) for t in trees] == [s.tokens for s in sentences]
     assert trees[-1].children[0].label == "S"
