@@ -133,6 +133,7 @@ class Document:
     anaphors: tuple[Anaphor, ...] = ()
     acronyms: tuple[Acronym, ...] = ()
     senses: tuple[Sense, ...] = ()
+    chains: tuple[tuple[Span, ...], ...] = ()  # The mentions of each entity, in reading order.
 
 
 def fingerprint(text: str) -> str:
