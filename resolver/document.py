@@ -135,6 +135,12 @@ class Document:
     senses: tuple[Sense, ...] = ()
     chains: tuple[tuple[Span, ...], ...] = ()  # The mentions of each entity, in reading order.
 
+    def _repr_html_(self) -> str:
+        """How a notebook shows it."""
+        from resolver.formats.page import to_notebook  # That module imports this one.
+
+        return to_notebook(self)
+
 
 def fingerprint(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:20]

@@ -9,32 +9,48 @@ from werkzeug.datastructures import FileStorage
 
 from resolver.document import fingerprint
 from resolver.errors import InputError
-from resolver.formats.files import Contents, ReadOptions, read_paths
-from resolver.formats.records import Record
+from resolver.formats.files import read_paths
+from resolver.formats.records import Contents, ReadOptions, Record
 from resolver.limits import check_text
 
 _LONGEST_NAME_BYTES = 200
 
 
 def read_uploads(uploads: Sequence[FileStorage], options: ReadOptions) -> Iterator[Contents]:
-    """The files share a folder for a moment, so that a text finds its annotations and trees."""
     with tempfile.TemporaryDirectory() as folder:
-        paths = []
-        for upload in uploads:
-            name = re.split(r"[/\\]", upload.filename or "")[-1]
-            path = Path(folder, name)
-            if (
-                not name.strip(".")
-                or not name.isprintable()
-                or len(name.encode()) > _LONGEST_NAME_BYTES
-            ):
-                yield Contents(name, error=f"{name[:80]!r}: rename the file and upload it again")
-            elif path.exists():
-                yield Contents(name, error=f"{name}: two files have this name; the first was read")
-            else:
-                upload.save(path)
-                paths.append(path)
-        yield from read_paths(paths, options, label=lambda path: path.name)
+        yield from save_uploads(uploads, Path(folder))
+        yield from read_saved(Path(folder), options)
+
+
+def save_uploads(uploads: Sequence[FileStorage], folder: Path) -> list[Contents]:
+    """Into one folder, so that a text finds its annotations and trees. Gives the files refused.
+
+    A preview keeps the folder, and reads it again to store it.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    refused = []
+    for upload in uploads:
+        name = re.split(r"[/\\]", upload.filename or "")[-1]
+        if (
+            not name.strip(".")
+            or not name.isprintable()
+            or len(name.encode()) > _LONGEST_NAME_BYTES
+        ):
+            refused.append(
+                Contents(name, error=f"{name[:80]!r}: rename the file and upload it again")
+            )
+        elif (folder / name).exists():
+            refused.append(
+                Contents(name, error=f"{name}: two files have this name; the first was read")
+            )
+        else:
+            upload.save(folder / name)
+    return refused
+
+
+def read_saved(folder: Path, options: ReadOptions) -> Iterator[Contents]:
+    """In the order of their names, by which alone messages know them."""
+    return read_paths(sorted(folder.iterdir()), options, label=lambda path: path.name)
 
 
 def read_pasted(text: str) -> Contents:

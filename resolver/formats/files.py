@@ -1,178 +1,251 @@
 """From files and folders to records: the one place that reads input, for every command and page."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, BinaryIO
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path, PurePath
+from typing import IO, BinaryIO
 
+from resolver import limits
 from resolver.annotations import Annotations
 from resolver.document import Node
 from resolver.errors import InputError
-from resolver.formats.brat import read_brat
-from resolver.formats.records import Record, Skipped
+from resolver.formats import INPUT_FORMATS, bioc, jsonl, pubmed_xml
+from resolver.formats.abstract_text import read_abstract_text
+from resolver.formats.brat import PMID_NAME, read_brat
+from resolver.formats.conll import read_conll
+from resolver.formats.corefud import read_corefud
+from resolver.formats.detection import SUFFIXES, TEXTS, TREEBANKS, detect_format, unsupported
+from resolver.formats.identifiers import parse_pmids
+from resolver.formats.markup import records_of
+from resolver.formats.medline import read_medline
+from resolver.formats.pubtator import read_pubtator
+from resolver.formats.records import Contents, Entry, NoAbstracts, ReadOptions, Record, Skipped
+from resolver.formats.ris import read_ris
+from resolver.formats.sources import Input, Source, files_in, members, on_disk, opened
+from resolver.formats.spool import Spool
 from resolver.formats.table import read_table
-from resolver.limits import MAX_FILE_BYTES, check_text
+from resolver.formats.workbook import read_workbook
 from resolver.syntax.treebank import read_trees
 
-_TABLES = (".csv", ".tsv")
-_TEXTS = (".txt", ".text")
+__all__ = ["Contents", "ReadOptions", "read_paths", "read_stream", "read_treebank"]
+
 _STANDOFF = (".ann", ".a2")
-_TREEBANKS = (".tree", ".mrg", ".ptb", ".parse")
-_COMPANIONS = (*_STANDOFF, ".tree")
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    encoding: str = "utf-8"
-    gold: bool = True  # Whether to read the annotations and trees that lie beside a text.
-    complete: bool = False  # See `read_brat`.
-
-
-@dataclass
-class Contents:
-    """Of one file: its records and the rows skipped, or else why it was refused."""
-
-    name: str
-    records: list[Record] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)
-    error: str | None = None
+_COMPANIONS = (*_STANDOFF, *TREEBANKS)
+_ARCHIVES = (".zip", ".gz")
+_SETTINGS = (".conf", ".a1")  # brat's configuration, and the BioNLP task's proteins.
 
 
 def read_paths(
     paths: Iterable[Path], options: ReadOptions, label: Callable[[Path], str] = str
 ) -> Iterator[Contents]:
-    """Folders are searched for texts and tables. `label` names a file in messages."""
-    seen: set[Path] = set()
+    """The contents of each file, in folders and archives too. `label` names one in messages."""
+    if options.format and options.format not in INPUT_FORMATS:
+        raise InputError(
+            f"There is no format {options.format!r}: choose from {', '.join(INPUT_FORMATS)}."
+        )
+    seen: set[PurePath] = set()
     for given in paths:
-        files = _files_in(given, (*_TEXTS, *_TABLES)) if given.is_dir() else [_text_beside(given)]
-        if not files:
-            yield Contents(
-                label(given), error=f"{label(given)}: the folder has no .txt or .csv file"
-            )
-        for path in files:
-            if path not in seen:
-                seen.add(path)
-                yield _Reader(options, label).read(path)
+        if given.is_dir():
+            sources = [on_disk(path, label) for path in files_in(given)]
+            yield from _read_many(label(given), sources, options, seen)
+        elif given.suffix.lower() not in _SETTINGS or not given.is_file():
+            source = on_disk(given, label)
+            source = _text_beside(source) or source  # Naming its annotations means the document.
+            if source.path not in seen:
+                seen.add(source.path)
+                yield from _read(source, options)
+        else:
+            yield Contents(label(given), skipped=[Skipped("whole file", "not a document")])
 
 
-def read_stream(stream: BinaryIO, name: str, encoding: str) -> Contents:
-    """Plain text."""
+def read_stream(stream: BinaryIO, name: str, options: ReadOptions) -> Contents:
+    """Plain text, unless the options name a format."""
+    contents = Contents(name, format=options.format or "text")
     try:
-        text = _decode(stream.read(MAX_FILE_BYTES + 1), encoding)
-        check_text(text)
+        source = Source(name, PurePath(name), lambda: nullcontext(stream))
+        with opened(source, options.encoding) as file:
+            _fill(contents, file, options)
     except InputError as error:
-        return Contents(name, error=f"{name}: {error}")
-    return Contents(name, [Record(name, text)])
+        return _refused(contents, error)
+    return contents
 
 
 def read_treebank(path: Path) -> Iterator[tuple[str, list[Node]]]:
     """The text and trees of a file, or of each in a folder. The text is the .txt beside it."""
-    reader = _Reader(ReadOptions(), str)
-    files = _files_in(path, _TREEBANKS) if path.is_dir() else [path]
-    if not files:
-        raise InputError(f"{path}: the folder has no {', '.join(_TREEBANKS)} file")
-    for file in files:
-        text = None
-        if (beside := _beside(file, _TEXTS)) and beside != file:
-            with reader.content(beside) as text:
-                pass
-        with reader.content(file) as brackets:
-            found = read_trees(brackets, text)
-        yield found
-
-
-def _decode(content: bytes, encoding: str) -> str:
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"larger than the limit of {MAX_FILE_BYTES // 10**6} MB: split it")
-    try:
-        text = content.decode(encoding).removeprefix("\ufeff")
-    except LookupError as error:
-        raise InputError(f"{encoding!r} is not the name of a text encoding") from error
-    except UnicodeError as error:
-        raise InputError(
-            f"not {encoding.upper()} text: save it as UTF-8, or name its encoding "
-            "(--encoding cp1252, or Encoding on the upload form)"
-        ) from error
-    if "\0" in text:
-        raise InputError("not text: it holds zero bytes (if it is UTF-16, name that encoding)")
-    return text
-
-
-@dataclass(frozen=True)
-class _Reader:
-    options: ReadOptions
-    label: Callable[[Path], str]
-
-    def read(self, path: Path) -> Contents:
-        name = self.label(path)
-        try:
-            entries = self._entries(path)
-        except InputError as error:
-            return Contents(name, error=str(error))
-        records = [entry for entry in entries if isinstance(entry, Record)]
-        return Contents(name, records, [entry for entry in entries if isinstance(entry, Skipped)])
-
-    def _entries(self, path: Path) -> list[Record | Skipped]:
-        suffix = path.suffix.lower()
-        if suffix in _COMPANIONS:
-            raise InputError(f"{self.label(path)}: needs its text, {path.stem}.txt, beside it")
-        if suffix not in (*_TEXTS, *_TABLES, ""):
-            raise InputError(
-                f"{self.label(path)}: {suffix} is not supported: use .txt, .csv or .tsv"
-            )
-        with self.content(path) as content:
-            if suffix in _TABLES:
-                return list(read_table(content, path.stem))
-            check_text(content)
-        if self.options.gold and not content.strip():
-            return [Skipped("whole file", "no text")]
-        pmid = re.fullmatch(r"(?i)PMID[-_ ]?(\d+)", path.stem)
-        gold = self._gold(path, content) if self.options.gold else {}
-        return [Record(path.stem, content, pmid[1] if pmid else None, **gold)]
-
-    def _gold(self, path: Path, text: str) -> dict[str, Any]:
-        annotations = Annotations()
-        trees: list[Node] = []
-        if standoff := _beside(path, _STANDOFF):
-            # The BioNLP task leaves most demonstratives unlinked, so an .a2 file is never complete.
-            complete = self.options.complete and standoff.suffix.lower() == ".ann"
-            with self.content(standoff) as content:
-                annotations = read_brat(content, text, complete=complete)
-        if brackets := _beside(path, (".tree",)):
-            with self.content(brackets) as content:
-                _, trees = read_trees(content, text)
-        return {"annotations": annotations, "trees": tuple(trees)}
-
-    @contextmanager
-    def content(self, path: Path) -> Iterator[str]:
-        """Whatever goes wrong with the content is blamed on this file."""
-        try:
-            with path.open("rb") as file:
-                content = file.read(MAX_FILE_BYTES + 1)
-            yield _decode(content, self.options.encoding)
-        except OSError as error:
-            raise InputError(f"{self.label(path)}: {error.strerror}") from error
-        except InputError as error:
-            raise InputError(f"{self.label(path)}: {error}") from error
-
-
-def _files_in(folder: Path, suffixes: Sequence[str]) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in suffixes
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        and not path.is_dir()
+    paths = (
+        [p for p in files_in(path) if p.suffix.lower() in TREEBANKS] if path.is_dir() else [path]
     )
+    if not paths:
+        raise InputError(f"{path}: the folder has no {', '.join(TREEBANKS)} file")
+    for source in (on_disk(found, str) for found in paths):
+        text = None
+        if (beside := source.beside(TEXTS)) and beside.path != source.path:
+            with opened(beside, "utf-8") as file:
+                text = file.text()
+        with opened(source, "utf-8") as file:
+            treebank = read_trees(file.text(), text)
+        yield treebank
 
 
-def _beside(path: Path, suffixes: Iterable[str]) -> Path | None:
-    names = (path.with_suffix(s) for suffix in suffixes for s in (suffix, suffix.upper()))
-    return next((name for name in names if name.is_file()), None)
+def _read_many(
+    name: str, sources: list[Source], options: ReadOptions, seen: set[PurePath] | None = None
+) -> Iterator[Contents]:
+    """Of a folder or an archive. Files of other kinds are listed last, as skipped."""
+    others = []
+    is_any_wanted = False
+    for source in sources:
+        if source.suffix in _SETTINGS or _text_beside(source):
+            continue
+        if source.suffix in _STANDOFF:
+            others.append(Skipped(source.path.name, "annotations without their .txt"))
+        elif not source.suffix or source.suffix not in (*SUFFIXES, *_ARCHIVES):
+            others.append(Skipped(source.path.name, "not a supported kind of file"))
+        else:
+            is_any_wanted = True
+            if seen is None or source.path not in seen:
+                yield from _read(source, options)
+            if seen is not None:
+                seen.add(source.path)
+    if not is_any_wanted:
+        yield Contents(name, error=f"{name}: it has no .txt, .csv or other supported file")
+    elif others:
+        yield Contents(name, skipped=others)
 
 
-def _text_beside(path: Path) -> Path:
-    """Naming an annotation file means its document."""
-    return (path.suffix.lower() in _COMPANIONS and _beside(path, _TEXTS)) or path
+def _read(source: Source, options: ReadOptions) -> Iterator[Contents]:
+    contents = Contents(source.name)
+    try:
+        with opened(source, options.encoding) as file:
+            if file.start.startswith((b"PK\x03\x04", b"PK\x05\x06")) or source.suffix == ".zip":
+                packed = file.seekable()
+                archive = zipfile.ZipFile(packed)
+                if not _is_workbook(archive, source):
+                    yield from _read_many(source.name, members(archive, source), options)
+                    return
+                contents.format = "xlsx"
+                _fill(contents, file, options, packed)
+            else:
+                contents.format = _format_of(file, options)
+                _fill(contents, file, options)
+    except InputError as error:
+        contents = _refused(contents, error)
+    yield contents
+
+
+def _is_workbook(archive: zipfile.ZipFile, source: Source) -> bool:
+    names = set(archive.namelist())
+    if "xl/workbook.xml" in names or SUFFIXES.get(source.suffix) == "xlsx":
+        return True
+    if source.suffix != ".zip" and names & {"[Content_Types].xml", "mimetype"}:
+        raise unsupported(source.suffix)  # Another office program's file.
+    return False
+
+
+def _format_of(file: Input, options: ReadOptions) -> str:
+    source = file.source
+    if source.suffix in _STANDOFF:
+        raise InputError(f"needs its text, {source.path.stem}.txt, beside it")
+    if source.suffix in TEXTS and source.beside(_COMPANIONS):
+        return "text"
+    return options.format or detect_format(file.head, file.path.suffix.lower(), options.columns)
+
+
+def _fill(
+    contents: Contents, file: Input, options: ReadOptions, packed: IO[bytes] | None = None
+) -> None:
+    """Only once the whole file has been read."""
+    records: Spool[Record] = Spool()
+    skipped: Spool[Skipped] = Spool()
+    for number, entry in enumerate(_entries(contents, file, options, packed), start=1):
+        if number > limits.MAX_RECORDS:
+            raise InputError(f"more than the limit of {limits.MAX_RECORDS:,} records: split it")
+        if isinstance(entry, Record):
+            records.append(entry, len(entry.text))
+        else:
+            skipped.append(entry)
+    if not records and not skipped:
+        skipped.append(Skipped("whole file", "no records"))
+    contents.records, contents.skipped = records, skipped
+
+
+def _refused(contents: Contents, error: InputError) -> Contents:
+    pmids = error.__cause__.pmids if isinstance(error.__cause__, NoAbstracts) else []
+    return replace(contents, error=str(error), pmids_to_fetch=pmids)
+
+
+def _entries(
+    contents: Contents, file: Input, options: ReadOptions, packed: IO[bytes] | None
+) -> Iterable[Entry]:
+    name = file.path.stem.encode(errors="replace").decode()  # A file's name need not be Unicode.
+    match contents.format:
+        case "csv":
+            return read_table(file.text(), name, options.columns, contents)
+        case "xlsx":
+            book = packed or file.seekable()
+            return read_workbook(book, name, options.columns, contents, file.source.allowance)
+        case "jsonl":
+            first_line = file.head.lstrip().partition("\n")[0].strip()
+            if first_line == "{" or first_line.startswith("["):
+                objects = jsonl.objects_of_array(file.text())
+            else:
+                objects = jsonl.objects_by_line(file.lines(limits.MAX_STREAMED_BYTES))
+            return jsonl.read_jsonl(objects, name, options.columns, contents)
+        case "pubmed-xml":
+            return pubmed_xml.read_pubmed_xml(records_of(file, pubmed_xml.TAGS), name)
+        case "medline":
+            return read_medline(file.lines(), name)
+        case "abstract-text":
+            return read_abstract_text(file.lines(), name)
+        case "pmids":
+            raise NoAbstracts("a list of PMIDs has no abstracts", parse_pmids(file.text()))
+        case "ris":
+            return read_ris(file.lines(), name)
+        case "bioc-xml":
+            return bioc.read_bioc(bioc.documents_of_xml(records_of(file, bioc.TAGS)), name, options)
+        case "bioc-json":
+            return bioc.read_bioc(bioc.documents_of_json(file.text()), name, options)
+        case "pubtator":
+            return read_pubtator(file.lines())
+        case "conll":
+            return read_conll(file.lines(), name, options)
+        case "corefud":
+            return read_corefud(file.lines(), name, options)
+        case "trees":
+            text, trees = read_trees(file.text())
+            return [_document(name, text, options, trees=trees if options.gold else [])]
+        case _:
+            return [_document(name, file.text(), options, beside=file.source)]
+
+
+def _document(
+    name: str,
+    text: str,
+    options: ReadOptions,
+    *,
+    beside: Source | None = None,
+    trees: Iterable[Node] = (),
+) -> Entry:
+    """A file that is one document."""
+    limits.check_text(text)
+    if options.gold and not text.strip():
+        return Skipped("whole file", "no text")
+    annotations = Annotations()
+    if options.gold and beside:
+        if standoff := beside.beside(_STANDOFF):
+            # The BioNLP task leaves most demonstratives unlinked, so an .a2 file is never complete.
+            complete = options.complete and standoff.suffix == ".ann"
+            with opened(standoff, options.encoding) as file:
+                annotations = read_brat(
+                    file.text(), text, complete=complete, triggers=options.triggers
+                )
+        if brackets := beside.beside(TREEBANKS):
+            with opened(brackets, options.encoding) as file:
+                _, trees = read_trees(file.text(), text)
+    pmid = PMID_NAME.fullmatch(name)
+    return Record(name, text, pmid[1] if pmid else None, None, annotations, tuple(trees))
+
+
+def _text_beside(source: Source) -> Source | None:
+    return source.beside(TEXTS) if source.suffix in _COMPANIONS else None

@@ -30,6 +30,8 @@ def to_json(name: str, document: Document, layers: Collection[str]) -> dict[str,
             span_json(s.span, text) | {"key": s.key, "probability": round(s.probability, 4)}
             for s in document.senses
         ]
+    if "chains" in layers:
+        row["chains"] = [[{"start": m.start, "end": m.end} for m in c] for c in document.chains]
     return row
 
 
@@ -54,6 +56,8 @@ def to_text(name: str, document: Document, layers: Collection[str]) -> str:
             f"{s.span.start:>6}  {words(s.span)}: {s.key}  {s.probability:.2f}"
             for s in document.senses
         ]
+    if "chains" in layers:
+        lines += [f"{c[0].start:>6}  {' = '.join(map(words, c))}" for c in document.chains]
     return "\n".join(lines)
 
 

@@ -8,6 +8,7 @@ import click
 
 from annotator.home import DATABASE_FILE
 from resolver.errors import InputError
+from resolver.formats import COLUMN_ROLES, INPUT_FORMATS
 
 if TYPE_CHECKING:
     from annotator.workspace import Workspace
@@ -18,6 +19,22 @@ if TYPE_CHECKING:
 
 PARSER_SETTING = "ANAPHORA_PARSER"
 
+
+def _by_role(
+    _context: click.Context, _option: click.Parameter, given: Iterable[str]
+) -> dict[str, str]:
+    chosen = {}
+    for choice in given:
+        role, equals, heading = (part.strip() for part in choice.partition("="))
+        role = "abstract" if role.lower() == "text" else role.lower()
+        if not equals or role not in COLUMN_ROLES:
+            raise InputError(
+                f"--column {choice}: write ROLE=HEADING, with one of {', '.join(COLUMN_ROLES)}."
+            )
+        chosen[role] = heading
+    return chosen
+
+
 paths = click.argument(
     "paths",
     nargs=-1,
@@ -25,10 +42,23 @@ paths = click.argument(
     type=click.Path(path_type=Path, allow_dash=True, readable=False),
 )
 encoding = click.option("--encoding", default="utf-8", show_default=True, help="Of the files.")
+input_format = click.option(
+    "--input-format",
+    type=click.Choice(list(INPUT_FORMATS), case_sensitive=False),
+    help="Of the files, if their content is taken for another.",
+)
+columns = click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="ROLE=HEADING",
+    callback=_by_role,
+    help=f"A table's column, by heading or number, for one of {', '.join(COLUMN_ROLES)}.",
+)
 complete = click.option(
     "--complete",
     is_flag=True,
-    help="The .ann files mark every link, so an unlinked this or these has no antecedent.",
+    help="The annotations mark every link, so an unlinked this or these has no antecedent.",
 )
 model = click.option(
     "--model",
@@ -79,7 +109,10 @@ def read_gold(files: Iterable[Path], *, encoding: str, complete: bool) -> list["
         records += [record for record in contents.records if record.annotations]
     if not records:
         names = ", ".join(map(str, files))
-        raise InputError(f"{names}: no gold answers; each .txt needs its .ann or .a2 beside it.")
+        raise InputError(
+            f"{names}: no gold answers; each .txt needs its .ann or .a2 beside it, "
+            "or give CoNLL-2012, CorefUD or BioC files with links."
+        )
     return records
 
 

@@ -1,0 +1,63 @@
+"""Every format that annotated documents can be written in, behind one call."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from resolver.formats.bioc import write_bioc_json, write_bioc_xml
+from resolver.formats.brat import write_brat_folder
+from resolver.formats.conll import write_conll
+from resolver.formats.corefud import write_corefud
+from resolver.formats.pairs import write_pairs_csv, write_pairs_xlsx
+from resolver.formats.records import Record
+
+
+@dataclass
+class Written:
+    documents: int = 0
+    lost: Counter[str] = field(default_factory=Counter)  # What the format cannot hold, by reason.
+
+    def lines(self) -> list[str]:
+        return [f"not held by this format: {what}: {count:,}" for what, count in self.lost.items()]
+
+
+@dataclass(frozen=True)
+class Writer:
+    suffix: str  # Empty for a folder.
+    media_type: str | None
+    _write: Callable[[Iterable[Record], Path, Counter[str]], None]
+
+    @property
+    def is_folder(self) -> bool:
+        return not self.suffix
+
+    def write(self, records: Iterable[Record], path: Path) -> Written:
+        """Holds one record at a time."""
+        written = Written()
+
+        def counted() -> Iterator[Record]:
+            for record in records:
+                written.documents += 1
+                yield record
+
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._write(counted(), path, written.lost)
+        written.lost = +written.lost
+        return written
+
+
+# By the names in OUTPUT_FORMATS.
+WRITERS = {
+    "brat": Writer("", None, write_brat_folder),
+    "conll": Writer(".conll", "text/plain", write_conll),
+    "corefud": Writer(".conllu", "text/plain", write_corefud),
+    "bioc-xml": Writer(".xml", "application/xml", write_bioc_xml),
+    "bioc-json": Writer(".json", "application/json", write_bioc_json),
+    "csv": Writer(".csv", "text/csv", write_pairs_csv),
+    "xlsx": Writer(
+        ".xlsx",
+        "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        write_pairs_xlsx,
+    ),
+}
