@@ -19,8 +19,6 @@ from resolver.formats.marks import (
 )
 from resolver.formats.records import Record
 
-PMID_NAME = re.compile(r"(?i)PMID[-_ ]?(\d+)")
-
 _MENTION = re.compile(r"(T\S+)\s+(\S+) (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)(?:\s+([^\t]*).*)?")
 _SENSE = re.compile(r"N\S+\s+Reference (T\S+) (?i:wordnet):([^\s%]+%(?:1:\S+|none))(?:\s.*)?")
 _RELATION = re.compile(r"(?:R\S+|\*)\s+(\S+)((?: +(?:\S+:)?T\S+){2,})(?:\s.*)?")
@@ -85,9 +83,7 @@ def write_brat_folder(records: Iterable[Record], folder: Path, lost: Counter[str
         text, annotations = record.text, record.annotations
         (folder / f"{name}.txt").write_bytes(text.encode())
         (folder / f"{name}.ann").write_bytes(write_brat(annotations, text).encode())
-        losses.count(record, lost, losses.UNDECIDED, losses.TREES, losses.BASES)
-        named = PMID_NAME.fullmatch(name)
-        lost[losses.IDENTIFIERS] += bool(record.doi or record.pmid != (named and named[1]))
+        losses.count(record, lost, losses.UNDECIDED, losses.TREES, losses.BASES, losses.IDENTIFIERS)
         lost["mentions cut in two at a line break or tab"] += sum(
             _within_lines(mention, text) != mention for mention in typed_mentions(annotations)
         )

@@ -73,7 +73,7 @@ class BracketReader:
         return self._mentions[-1]
 
 
-def chains_of(
+def chains_to_write(
     annotations: Annotations, lost: Counter[str], also: Iterable[Mention] = ()
 ) -> list[list[Mention]]:
     """The entities, in reading order; a mention in `also` is one by itself if nothing links it."""

@@ -12,12 +12,13 @@ from resolver.limits import check_text
 
 # In order of preference, in lower case and without spaces or punctuation.
 _USUAL_NAMES = {
-    "abstract": ("abstract", "abstractnote", "abstracttext", "abstracts", "ab", "text", "n2"),
-    "title": ("title", "articletitle", "primarytitle", "documenttitle", "itemtitle", "ti", "t1"),
-    "pmid": ("pmid", "pubmedid", "medlinepmid", "pubmed", "pm"),
-    "doi": ("doi", "itemdoi", "di"),
+    "abstract": ("abstract", "abstractnote", "abstracttext", "abstracts", "ab", "text"),
+    "title": ("title", "articletitle", "primarytitle", "documenttitle", "itemtitle", "ti"),
+    "pmid": ("pmid", "pubmedid", "medlinepmid", "pubmed"),
+    "doi": ("doi", "itemdoi"),
     "id": ("id", "recordid", "key"),
 }
+_WEB_OF_SCIENCE = {"pm": "pmid", "di": "doi"}  # Beside its AB; elsewhere they mean other things.
 _NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 
 
@@ -34,6 +35,8 @@ def find_columns(header: Sequence[str], chosen: Mapping[str, str]) -> dict[str, 
             found[role] = names.index(_plain(wanted))
         elif re.fullmatch(r"[0-9]{1,5}", wanted) and 0 < int(wanted) <= len(header):
             found[role] = int(wanted) - 1
+    if "ab" in names:
+        names = [_WEB_OF_SCIENCE.get(name, name) for name in names]
     for role, usual in _USUAL_NAMES.items():
         positions = (names.index(name) for name in usual if name in names)
         free = [position for position in positions if position not in found.values()]

@@ -9,7 +9,7 @@ from resolver.annotations import Annotations, Kind, Mention, extent
 from resolver.document import Node, Span
 from resolver.errors import InputError
 from resolver.formats import losses
-from resolver.formats.chains import BracketReader, Layout, bracket_cells, chains_of
+from resolver.formats.chains import BracketReader, Layout, bracket_cells, chains_to_write
 from resolver.formats.marks import Marks
 from resolver.formats.records import Entry, ReadOptions, Record, Skipped, blaming
 from resolver.limits import MAX_DOCUMENT_CHARACTERS, check_text
@@ -139,7 +139,7 @@ def _lines(record: Record, name: str, part: int, lost: Counter[str]) -> Iterator
     reasons = (losses.UNDECIDED, losses.SENSES, losses.TREES, losses.BASES, losses.APPOSITIONS)
     losses.count(record, lost, *reasons, losses.IDENTIFIERS)
     _count_other_answers(record.annotations, lost)
-    chains = chains_of(record.annotations, lost)
+    chains = chains_to_write(record.annotations, lost)
     lost["discontinuous mentions, written with their gaps"] += sum(
         len(mention) > 1 for chain in chains for mention in chain
     )

@@ -10,7 +10,7 @@ from resolver.annotations import Annotations, Kind, Link, Mention
 from resolver.document import Span
 from resolver.errors import InputError
 from resolver.formats import losses
-from resolver.formats.chains import Bracketed, BracketReader, Layout, bracket_cells, chains_of
+from resolver.formats.chains import Bracketed, BracketReader, Layout, bracket_cells, chains_to_write
 from resolver.formats.identifiers import find_doi, read_pmid
 from resolver.formats.marks import KIND_TYPES, Marks, relations_of
 from resolver.formats.records import Entry, ReadOptions, Record, Skipped, blaming
@@ -202,7 +202,9 @@ def _coreference(
         for name, later, earlier in relations_of(annotations)
         if name in {"RefersTo", "Member"} or (name == "Coref" and later in split)
     ]
-    chains = chains_of(annotations, lost, [*kinds, *(m for _, *pair in relations for m in pair)])
+    chains = chains_to_write(
+        annotations, lost, [*kinds, *(m for _, *pair in relations for m in pair)]
+    )
     layout = Layout(record.text, [mention for chain in chains for mention in chain])
     entity_of: dict[Mention, str] = {}
     parts = []
@@ -210,10 +212,10 @@ def _coreference(
         for mention in layout.bracketable(chain, lost):
             entity = entity_of[mention] = f"{prefix}.e{number}"
             runs = layout.runs(mention)
-            other = f"--1-anaphor:{kinds[mention]}" if mention in kinds else ""
+            other = f"-anaphor:{kinds[mention]}" if mention in kinds else ""
             for part, run in enumerate(runs, start=1):
                 name = f"{entity}[{part}/{len(runs)}]" if len(runs) > 1 else entity
-                parts.append((*run, name + other, name))
+                parts.append((*run, f"{name}--1{other}", name))  # No type; no head is known.
     misc: dict[int, list[str]] = defaultdict(list)
     for word, cells in bracket_cells(parts).items():
         misc[word].append(f"Entity={''.join(cells)}")

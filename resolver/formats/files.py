@@ -1,5 +1,6 @@
 """From files and folders to records: the one place that reads input, for every command and page."""
 
+import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
@@ -13,7 +14,7 @@ from resolver.document import Node
 from resolver.errors import InputError
 from resolver.formats import INPUT_FORMATS, bioc, jsonl, pubmed_xml
 from resolver.formats.abstract_text import read_abstract_text
-from resolver.formats.brat import PMID_NAME, read_brat
+from resolver.formats.brat import read_brat
 from resolver.formats.conll import read_conll
 from resolver.formats.corefud import read_corefud
 from resolver.formats.detection import SUFFIXES, TEXTS, TREEBANKS, detect_format, unsupported
@@ -23,7 +24,7 @@ from resolver.formats.medline import read_medline
 from resolver.formats.pubtator import read_pubtator
 from resolver.formats.records import Contents, Entry, NoAbstracts, ReadOptions, Record, Skipped
 from resolver.formats.ris import read_ris
-from resolver.formats.sources import Input, Source, files_in, members, on_disk, opened
+from resolver.formats.sources import Input, Source, files_in, members, on_disk, opened, printable
 from resolver.formats.spool import Spool
 from resolver.formats.table import read_table
 from resolver.formats.workbook import read_workbook
@@ -100,7 +101,7 @@ def _read_many(
             continue
         if source.suffix in _STANDOFF:
             others.append(Skipped(source.path.name, "annotations without their .txt"))
-        elif not source.suffix or source.suffix not in (*SUFFIXES, *_ARCHIVES):
+        elif not options.format and source.suffix not in {*SUFFIXES, *_ARCHIVES} - {""}:
             others.append(Skipped(source.path.name, "not a supported kind of file"))
         else:
             is_any_wanted = True
@@ -131,6 +132,12 @@ def _read(source: Source, options: ReadOptions) -> Iterator[Contents]:
                 _fill(contents, file, options)
     except InputError as error:
         contents = _refused(contents, error)
+        is_guess = source.suffix in TEXTS and not options.format and not contents.pmids_to_fetch
+        if is_guess and contents.format and contents.format != "text":
+            contents.error = (
+                f"{contents.error} (taken for {INPUT_FORMATS[contents.format]}; "
+                "--input-format or the upload form names another)"
+            )
     yield contents
 
 
@@ -172,7 +179,7 @@ def _fill(
 
 def _refused(contents: Contents, error: InputError) -> Contents:
     pmids = error.__cause__.pmids if isinstance(error.__cause__, NoAbstracts) else []
-    return replace(contents, error=str(error), pmids_to_fetch=pmids)
+    return replace(contents, error=printable(str(error)), pmids_to_fetch=pmids)
 
 
 def _entries(
@@ -243,7 +250,7 @@ def _document(
         if brackets := beside.beside(TREEBANKS):
             with opened(brackets, options.encoding) as file:
                 _, trees = read_trees(file.text(), text)
-    pmid = PMID_NAME.fullmatch(name)
+    pmid = re.fullmatch(r"(?i)PMID[-_ ]?(\d+)", name)
     return Record(name, text, pmid[1] if pmid else None, None, annotations, tuple(trees))
 
 

@@ -39,7 +39,7 @@ def read_pmid(cell: str) -> str:
 
 def parse_pmids(pasted: str) -> list[str]:
     """Each once, in order: numbers or PubMed links, between spaces, commas or semicolons."""
-    pmids = []
+    pmids: list[str] = []
     for number, line in enumerate(pasted.removeprefix("\ufeff").splitlines(), start=1):
         line = re.sub(r"(?i)\[(?:uid|pmid)\]|\b(?:pmids?(?![a-z]):?|or\b)", " ", line)
         try:

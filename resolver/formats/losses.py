@@ -11,7 +11,7 @@ SENSES = "senses of nouns"
 TREES = "trees"
 BASES = "answers' bases (ruled, agreed, single or imported)"
 APPOSITIONS = "appositions"
-IDENTIFIERS = "documents' PMIDs or DOIs"
+IDENTIFIERS = "documents' DOIs, or PMIDs that are not in their names"
 CONTROL_CHARACTERS = "control characters, each written as a space"
 
 _COUNTS: dict[str, Callable[[Record], int]] = {
@@ -20,7 +20,7 @@ _COUNTS: dict[str, Callable[[Record], int]] = {
     TREES: lambda r: len(r.trees),
     BASES: lambda r: len(r.bases),
     APPOSITIONS: lambda r: sum(k.relation == "apposition" for k in r.annotations.links),
-    IDENTIFIERS: lambda r: bool(r.pmid or r.doi),
+    IDENTIFIERS: lambda r: bool(r.doi) or (r.pmid or "") not in r.id,
 }
 
 

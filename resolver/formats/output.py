@@ -9,7 +9,11 @@ from resolver.syntax.treebank import write_tree
 
 def to_json(name: str, document: Document, layers: Collection[str]) -> dict[str, Any]:
     text = document.text
-    row = {"id": name, "text": text, "anaphors": [_anaphor(a, text) for a in document.anaphors]}
+    row: dict[str, Any] = {
+        "id": name,
+        "text": text,
+        "anaphors": [_anaphor(a, text) for a in document.anaphors],
+    }
     if "trees" in layers:
         row["sentences"] = [
             {

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from lzma import LZMAError
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any
 
@@ -18,7 +17,16 @@ from resolver.errors import InputError
 
 _HEAD_BYTES = 100_000
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, LZMAError, EOFError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    gzip.BadGzipFile,
+    zlib.error,
+    EOFError,
+    NotImplementedError,
+    UnicodeError,
+)
+# zipfile unpacks other methods without a bound, whatever size a member declares.
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 @dataclass
@@ -74,20 +82,24 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(path for path in paths if path.is_file())
 
 
+def unpacked_size(archive: zipfile.ZipFile) -> int:
+    """A true bound, since zipfile gives no more of a member than it declares."""
+    if any(info.flag_bits & 1 or info.compress_type not in _METHODS for info in archive.infolist()):
+        raise InputError("the archive has a password or an unusual compression: unpack it first")
+    return sum(info.file_size for info in archive.infolist())
+
+
 def members(archive: zipfile.ZipFile, outer: Source) -> list[Source]:
     if outer.depth >= limits.MAX_ARCHIVE_DEPTH:
         raise InputError(f"archives are nested deeper than the limit of {limits.MAX_ARCHIVE_DEPTH}")
     infos = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
-    # zipfile gives no more of a member than its declared size.
-    outer.allowance.spend(sum(info.file_size for info in infos), len(infos))
-    if any(info.flag_bits & 1 for info in infos):
-        raise InputError("the archive has a password: unpack it first")
+    outer.allowance.spend(unpacked_size(archive), len(infos))
     by_path: dict[PurePath, Source] = {}
     sources = []
     for info in infos:
         path = PurePosixPath(info.filename.replace("\\", "/").lstrip("/"))
         if path.name and not _is_hidden(path):
-            name = "".join(c if c.isprintable() else "?" for c in f"{outer.name}/{path}")
+            name = printable(f"{outer.name}/{path}")
             opener = partial(archive.open, info)
             depth = outer.depth + 1
             sources.append(
@@ -122,7 +134,7 @@ class Input:
     def head(self) -> str:
         """Enough to tell the format by, with plain line ends."""
         head = self.start.decode(self.encoding, "replace").removeprefix("\ufeff")
-        return re.sub(r"\r+\n?", "\n", head)
+        return re.sub(r"\r\n?", "\n", head)
 
     def stream(self, limit: int | None = None) -> IO[bytes]:
         self._counter.limit = limit or limits.MAX_FILE_BYTES
@@ -139,9 +151,11 @@ class Input:
         content = self.stream().read()
         try:
             text = content.decode(self.encoding).removeprefix("\ufeff")
-        except UnicodeDecodeError as error:
-            raise self.undecodable(content.count(b"\n", 0, error.start) + 1) from error
-        _check_for_zeros(text)
+        except UnicodeError as error:
+            line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            raise self.undecodable(line) from error
+        if "\0" in text:
+            raise _not_text(text.count("\n", 0, text.index("\0")) + 1)
         return text
 
     def lines(self, limit: int | None = None) -> Iterator[tuple[int, str]]:
@@ -157,7 +171,8 @@ class Input:
                     raise record_too_large(f"line {number}")
                 if not line.isascii() and _UNDECODED.search(line):
                     raise self.undecodable(number)
-                _check_for_zeros(line)
+                if "\0" in line:
+                    raise _not_text(number)
                 # Files that were joined have a byte-order mark in the middle.
                 yield number, line.removeprefix("\ufeff").removesuffix("\n")
         except UnicodeError as error:
@@ -182,7 +197,7 @@ def opened(source: Source, encoding: str) -> Iterator[Input]:
             yield Input(source, stack.enter_context(source.open()), encoding)
     except FileError:
         raise
-    except (*_DAMAGE, NotImplementedError) as error:
+    except _DAMAGE as error:
         raise FileError(f"{source.name}: the archive is damaged or cut short ({error})") from error
     except OSError as error:
         raise FileError(f"{source.name}: {error.strerror or error}") from error
@@ -194,6 +209,11 @@ def opened(source: Source, encoding: str) -> Iterator[Input]:
 
 class FileError(InputError):
     """Its message already names the file."""
+
+
+def printable(text: str) -> str:
+    """Messages quote files, and are one line that a terminal must not obey."""
+    return "".join(character if character.isprintable() else "?" for character in text)
 
 
 def record_too_large(where: str) -> InputError:
@@ -226,9 +246,10 @@ class _Counter(io.RawIOBase):
             raise InputError(f"larger than the limit of {self.limit // 10**6:,} MB: split it")
 
 
-def _check_for_zeros(text: str) -> None:
-    if "\0" in text:
-        raise InputError("not text: it holds zero bytes (if it is UTF-16, name that encoding)")
+def _not_text(line: int) -> InputError:
+    return InputError(
+        f"not text: line {line} holds zero bytes (if it is UTF-16, name that encoding)"
+    )
 
 
 def _is_hidden(path: PurePath) -> bool:

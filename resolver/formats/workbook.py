@@ -12,7 +12,7 @@ from resolver import limits
 from resolver.errors import InputError
 from resolver.formats.columns import find_columns
 from resolver.formats.records import Contents, Entry, Skipped
-from resolver.formats.sources import Allowance
+from resolver.formats.sources import Allowance, unpacked_size
 from resolver.formats.table import ROWS_ABOVE_HEADER, Row, header_rank, read_rows
 
 _ESCAPED = re.compile(r"_x00([01][0-9A-Fa-f])_")  # How Excel writes a control character.
@@ -25,7 +25,7 @@ def read_workbook(
     from openpyxl import load_workbook  # Slow to import, and seldom needed.
 
     with _as_input_error():
-        size = sum(info.file_size for info in zipfile.ZipFile(file).infolist())
+        size = unpacked_size(zipfile.ZipFile(file))
         if size > limits.MAX_FILE_BYTES:
             raise InputError(
                 f"it unpacks to more than the limit of {limits.MAX_FILE_BYTES // 10**6} MB: "

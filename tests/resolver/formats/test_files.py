@@ -1,10 +1,6 @@
 import pytest
 
-from resolver.formats.files import ReadOptions, read_paths
-
-
-def read(*paths, **options):
-    return list(read_paths(paths, ReadOptions(**options), label=lambda path: path.name))
+from tests.resolver.formats.reading import read
 
 
 @pytest.fixture
