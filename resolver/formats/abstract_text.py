@@ -34,11 +34,12 @@ _LONGEST_NOTICE = 300  # Citations and copyright notices are shorter than abstra
 def read_abstract_text(lines: Iterable[tuple[int, str]], name: str) -> Iterator[Entry]:
     parts: list[str] = []
     first_line = count = 0
+    is_numbered = False
     for line, paragraph in _paragraphs(lines):
         if not parts:
-            if count and not _opens_record(paragraph, count + 1):
+            if count and not _opens_record(paragraph, count + 1, is_numbered):
                 continue
-            first_line, count = line, count + 1
+            first_line, count, is_numbered = line, count + 1, bool(_NUMBER.match(paragraph))
         elif paragraph.startswith(f"{count + 1}. ") and _is_citation(paragraph):
             break
         if pmid := PMID_LINE.search(paragraph):
@@ -61,13 +62,13 @@ def _paragraphs(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
             yield numbers[0], "\n".join(texts)
 
 
-def _opens_record(paragraph: str, expected: int) -> bool:
+def _opens_record(paragraph: str, expected: int, is_numbered: bool) -> bool:
     """As against the statement of interests that follows the record before."""
     if paragraph.startswith("Conflict of interest"):
         return False
     if number := _NUMBER.match(paragraph):
-        return int(number[1]) in {1, expected} or bool(CITATION.search(paragraph))
-    return _is_citation(paragraph) or bool(PMID_LINE.search(paragraph))
+        return int(number[1]) == expected or _is_citation(paragraph)
+    return (not is_numbered and _is_citation(paragraph)) or bool(PMID_LINE.search(paragraph))
 
 
 def _is_citation(paragraph: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 
 from resolver.annotations import Annotations, Kind, Mention, extent
@@ -144,17 +145,18 @@ def _lines(record: Record, name: str, part: int, lost: Counter[str]) -> Iterator
         len(mention) > 1 for chain in chains for mention in chain
     )
     layout = Layout(record.text, [mention for chain in chains for mention in chain])
-    written: set[tuple[int, int]] = set()
-    parts = []
-    for entity, chain in enumerate(chains):
-        whole: list[Mention] = [(extent(mention),) for mention in chain]
-        for mention in layout.bracketable(whole, lost):
-            [run] = layout.runs(mention)
-            if run in written:
-                lost["mentions that have the same words as one in another chain"] += 1
-            else:
-                written.add(run)
-                parts.append((*run, str(entity), str(entity)))
+    # One mention to a run of words, and a continuous one has the first claim.
+    owners: dict[tuple[int, int], tuple[int, Mention]] = {}
+    numbered = [(entity, mention) for entity, chain in enumerate(chains) for mention in chain]
+    for entity, mention in sorted(numbered, key=lambda pair: len(pair[1])):
+        for run in layout.runs(whole := (extent(mention),)):
+            owners.setdefault(run, (entity, whole))
+    lost["mentions that have the same words as another"] += len(numbered) - len(owners)
+    parts = [
+        (*layout.runs(mention)[0], str(entity), str(entity))
+        for entity, owned in groupby(sorted(owners.values()), key=lambda owner: owner[0])
+        for mention in layout.bracketable([mention for _, mention in owned], lost)
+    ]
     cells = bracket_cells(parts)
     sentences = [[layout.words[n].of(record.text) for n in s] for s in layout.sentences]
     lost["documents' own spacing"] += "\n".join(map(" ".join, sentences)) != record.text

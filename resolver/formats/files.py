@@ -51,14 +51,14 @@ def read_paths(
         if given.is_dir():
             sources = [on_disk(path, label) for path in files_in(given)]
             yield from _read_many(label(given), sources, options, seen)
-        elif given.suffix.lower() not in _SETTINGS or not given.is_file():
+        elif given.suffix.lower() in _SETTINGS and given.is_file():
+            yield Contents(label(given), unread=[given.name])
+        else:
             source = on_disk(given, label)
             source = _text_beside(source) or source  # Naming its annotations means the document.
             if source.path not in seen:
                 seen.add(source.path)
                 yield from _read(source, options)
-        else:
-            yield Contents(label(given), skipped=[Skipped("whole file", "not a document")])
 
 
 def read_stream(stream: BinaryIO, name: str, options: ReadOptions) -> Contents:
@@ -93,16 +93,15 @@ def read_treebank(path: Path) -> Iterator[tuple[str, list[Node]]]:
 def _read_many(
     name: str, sources: list[Source], options: ReadOptions, seen: set[PurePath] | None = None
 ) -> Iterator[Contents]:
-    """Of a folder or an archive. Files of other kinds are listed last, as skipped."""
+    """Of a folder or an archive. Files of other kinds are listed last, as unread."""
     others = []
     is_any_wanted = False
     for source in sources:
         if source.suffix in _SETTINGS or _text_beside(source):
             continue
-        if source.suffix in _STANDOFF:
-            others.append(Skipped(source.path.name, "annotations without their .txt"))
-        elif not options.format and source.suffix not in {*SUFFIXES, *_ARCHIVES} - {""}:
-            others.append(Skipped(source.path.name, "not a supported kind of file"))
+        is_known = source.suffix in {*SUFFIXES, *_ARCHIVES} - {""}
+        if source.suffix in _STANDOFF or not (is_known or options.format):
+            others.append(printable(source.path.name))
         else:
             is_any_wanted = True
             if seen is None or source.path not in seen:
@@ -112,7 +111,7 @@ def _read_many(
     if not is_any_wanted:
         yield Contents(name, error=f"{name}: it has no .txt, .csv or other supported file")
     elif others:
-        yield Contents(name, skipped=others)
+        yield Contents(name, unread=others)
 
 
 def _read(source: Source, options: ReadOptions) -> Iterator[Contents]:

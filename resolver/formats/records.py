@@ -60,6 +60,7 @@ class ReadOptions:
 class Contents:
     """Of one file: its records and the rows skipped, or else why it was refused.
 
+    A folder or an archive ends with one of its own, if it has files that were not read.
     The fields from `format` on are for a preview, and are filled in for a refused file too.
     """
 
@@ -67,10 +68,15 @@ class Contents:
     records: Sequence[Record] = field(default_factory=list)
     skipped: Sequence[Skipped] = field(default_factory=list)
     error: str | None = None
+    unread: list[str] = field(default_factory=list)  # The names of those files.
     format: str | None = None
     headings: list[str] = field(default_factory=list)  # Of a table, or the keys of JSON Lines.
     columns: dict[str, str] = field(default_factory=dict)  # The heading used for each role.
     pmids_to_fetch: list[str] = field(default_factory=list)  # Of a file with no abstracts.
+
+    def unread_line(self) -> str:
+        names = ", ".join(self.unread[:3]) + ", ..." * (len(self.unread) > 3)
+        return f"{self.name}: {len(self.unread):,} not read, as no kind of document ({names})"
 
 
 class NoAbstracts(InputError):

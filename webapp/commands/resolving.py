@@ -110,6 +110,8 @@ def _read_records(paths: Sequence[Path], reading: "ReadOptions") -> tuple[Sequen
         if contents.error:
             click.echo(f"Error: {contents.error}", err=True)
             is_any_refused = True
+        if contents.unread:
+            click.echo(contents.unread_line(), err=True)
         skipped.update(row.reason for row in contents.skipped)
         for record in contents.records:
             if (key := (record.id, fingerprint(record.text))) in seen:

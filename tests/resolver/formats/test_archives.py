@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from resolver import limits
-from resolver.formats.records import Skipped
 from resolver.formats.spool import Spool
 from tests.eutils_server import article
 from tests.resolver.formats.reading import read, read_one
@@ -45,10 +44,9 @@ def test_a_zip_reads_as_a_folder_does_and_accounts_for_every_file(tmp_path):
         assert len(text.records[0].annotations.answers) == 1
         assert (table.records[0].text, inner.records[0].text) == ("It works.", "Inside.")
         assert "broken.ris: line 1" in broken.error and inner.name.endswith("inner.zip/c.txt")
-        assert others.skipped == [
-            Skipped("lone.ann", "annotations without their .txt"),
-            Skipped("paper.pdf", "not a supported kind of file"),
-        ]
+        assert others.unread_line() == (
+            f"{source}: 2 not read, as no kind of document (lone.ann, paper.pdf)"
+        )
 
 
 def test_names_in_a_zip_lead_nowhere(tmp_path):

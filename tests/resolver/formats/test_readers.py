@@ -51,6 +51,7 @@ SOURCES = {
     "[Article in German]\n\nAbel A(1).\n\nAuthor information: \n(1)Nowhere.\n\n"
     f"Erratum in\n    J Inv. 2021;2:5.\n\n{WRAPPED}\n\nPublisher: Es wirkte.\n\n© 2020 Nobody.\n\n"
     "DOI: 10.5555/ABC \nPMID: 12345  [Indexed for MEDLINE]\n\nConflict of interest statement: None."
+    "\n\nPaid by Inv Inc. 2019 only."
     "\n\n\n2. J Inv. 2020;1:5.\n\nA letter.\n\nBaker B.\n\nCopyright © 2020.\n\nPMID: 12346\n",
     "ris": f"1.\nTY  - JOUR\nT1  - {TITLE}\nN2  - {FLAT.replace(' and', '  and')}\nDP  - NLM\n"
     "AN  - 12345\nKW  - one\ntwo\nDO  - https://doi.org/10.5555%2FABC\nER  - \nLink: none\n\n"
