@@ -1,7 +1,8 @@
-"""People, their roles and passwords, and the link that creates the first admin."""
+"""People, their roles and passwords, and the links that invite them."""
 
 import hashlib
 import secrets
+from datetime import timedelta
 from functools import cache
 
 from sqlalchemy import delete, select
@@ -9,26 +10,44 @@ from sqlalchemy.orm import Session
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from annotator.roles import ROLES
-from annotator.tables import Invitation, User
+from annotator.tables import Invitation, Lease, User, now
 from annotator.workspace import Workspace
 from resolver.errors import InputError
 
 SHORTEST_PASSWORD = 8
 LONGEST_PASSWORD = 1000
 LONGEST_NAME = 80
+INVITATION_LASTS = timedelta(days=7)
+
+_AN_ADMIN = select(User.id).where(User.role == "admin", User.is_active).limit(1)
+_DROP_FIRST_LINK = delete(Invitation).filter_by(expires_at=None)
 
 
 def add_user(workspace: Workspace, name: str, password: str, role: str) -> User:
-    user = _new_user(name, password, role)
+    hashed = _hash_password(password)
     with workspace.writing() as session:
-        return _insert(session, user)
+        return _insert(session, name, hashed, role)
+
+
+def find_user(session: Session, name: str) -> User | None:
+    return session.scalar(select(User).where(User.folded_name == fold_name(name)))
+
+
+def named(session: Session, name: str) -> User:
+    if not (user := find_user(session, name)):
+        raise InputError(f"There is no user named {name}.")
+    return user
+
+
+def everyone(session: Session) -> list[User]:
+    return list(session.scalars(select(User).order_by(User.is_active.desc(), User.folded_name)))
 
 
 def authenticate(session: Session, name: str, password: str) -> User | None:
-    user = session.scalar(select(User).where(User.folded_name == fold_name(name)))
+    user = find_user(session, name)
     # An unknown name costs as long as a known one, so timing does not reveal who has an account.
     matches = check_password_hash(user.password_hash if user else _decoy_hash(), password)
-    return user if matches else None
+    return user if matches and user and user.is_active else None
 
 
 def has_role(held: str, needed: str) -> bool:
@@ -39,47 +58,86 @@ def fold_name(name: str) -> str:
     return name.strip().casefold()
 
 
+def change_password(workspace: Workspace, user_id: int, password: str) -> User:
+    """Ends every sign-in of theirs."""
+    hashed = _hash_password(password)
+    with workspace.writing() as session:
+        return _set_password(session, session.get_one(User, user_id), hashed)
+
+
+def change_access(session: Session, user_id: int, *, role: str, is_active: bool) -> User:
+    """A deactivated person's answers stay, and what they held goes back to the queue."""
+    user = session.get_one(User, user_id)
+    user.role, user.is_active = role, is_active
+    if not session.scalar(_AN_ADMIN):
+        raise InputError("The workspace needs one active admin: make someone else one first.")
+    if not is_active:
+        user.sign_in_key = secrets.token_hex(8)
+        for table in (Lease, Invitation):
+            session.execute(delete(table).filter_by(user_id=user_id))
+    return user
+
+
+def invite(session: Session, role: str, user: User | None = None) -> str:
+    """A token for a newcomer or, for a user, one that replaces any earlier reset link."""
+    if user:
+        session.execute(delete(Invitation).filter_by(user_id=user.id))
+    session.execute(delete(Invitation).where(Invitation.expires_at < now()))
+    token = secrets.token_urlsafe(24)
+    details = {"user_id": user.id if user else None, "expires_at": now() + INVITATION_LASTS}
+    session.add(Invitation(token_hash=_hash(token), role=role, **details))
+    return token
+
+
 def invite_first_admin(workspace: Workspace) -> str | None:
     """A new token, which replaces any earlier one; None once there is an admin."""
     with workspace.writing() as session:
-        if session.scalar(select(User.id).where(User.role == "admin").limit(1)):
+        if session.scalar(_AN_ADMIN):
             return None
         token = secrets.token_urlsafe(24)
-        session.execute(delete(Invitation))
+        session.execute(_DROP_FIRST_LINK)
         session.add(Invitation(token_hash=_hash(token), role="admin"))
     return token
 
 
 def find_invitation(session: Session, token: str) -> Invitation | None:
-    return session.get(Invitation, _hash(token))
+    found = session.get(Invitation, _hash(token))
+    return None if found and found.expires_at and found.expires_at < now() else found
 
 
 def accept_invitation(workspace: Workspace, token: str, name: str, password: str) -> User:
-    user = _new_user(name, password, ROLES[0])
+    hashed = _hash_password(password)
     with workspace.writing() as session:
         if not (invitation := find_invitation(session, token)):
             raise InputError("This link has been used already.")
-        user.role = invitation.role
+        if invitation.user:
+            return _set_password(session, invitation.user, hashed)
         session.delete(invitation)
-        return _insert(session, user)
+        return _insert(session, name, hashed, invitation.role)
 
 
-def _new_user(name: str, password: str, role: str) -> User:
+def _hash_password(password: str) -> str:
+    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+        raise InputError(f"A password needs {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters.")
+    return generate_password_hash(password)
+
+
+def _set_password(session: Session, user: User, hashed: str) -> User:
+    user.password_hash, user.sign_in_key = hashed, secrets.token_hex(8)
+    session.execute(delete(Invitation).filter_by(user_id=user.id))
+    return user
+
+
+def _insert(session: Session, name: str, hashed: str, role: str) -> User:
     name = name.strip()
     if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
         raise InputError(f"A name needs 1 to {LONGEST_NAME} printable characters.")
-    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
-        raise InputError(f"A password needs {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters.")
-    hashed = generate_password_hash(password)
-    return User(name=name, folded_name=fold_name(name), password_hash=hashed, role=role)
-
-
-def _insert(session: Session, user: User) -> User:
-    if session.scalar(select(User.id).where(User.folded_name == user.folded_name)):
-        raise InputError(f"There is already a user named {user.name}.")
-    if user.role == "admin":  # The printed link must not outlive its purpose.
-        session.execute(delete(Invitation))
-    session.add(user)
+    if find_user(session, name):
+        raise InputError(f"There is already a user named {name}.")
+    if role == "admin":  # The printed link must not outlive its purpose.
+        session.execute(_DROP_FIRST_LINK)
+    secret = {"password_hash": hashed, "sign_in_key": secrets.token_hex(8)}
+    session.add(user := User(name=name, folded_name=fold_name(name), role=role, **secret))
     session.flush()
     return user
 

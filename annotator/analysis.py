@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Sequence
 
-from sqlalchemy import Select, delete, func, select, update
+from sqlalchemy import Select, bindparam, delete, func, select, update
 from sqlalchemy.orm import Session
 
-from annotator import corpus, gold, senses, versions
+from annotator import arranging, corpus, gold, senses, versions
 from annotator.encyclopedia import CachedWikipedia
 from annotator.packing import (
     pack_acronyms,
@@ -14,20 +14,24 @@ from annotator.packing import (
     pack_case,
     pack_nouns,
     pack_sentences,
+    unpack_anaphor,
     unpack_case,
     unpack_tree,
 )
-from annotator.tables import ANAPHOR, Analysis, CachedCase, Document, Item, Prediction
+from annotator.tables import ANAPHOR, NOUN, SENSES, Analysis, CachedCase, Document, Item, Prediction
 from annotator.workspace import Workspace
 from resolver import pipeline
 from resolver.document import Node
 from resolver.errors import ModelError
 from resolver.pronouns.cases import ENCODED, FEATURE_SET, PAPER, Case
 from resolver.pronouns.models import Trained, load_trained
+from resolver.senses.model import SenseModel
 
 # A few seconds of work each, so that someone who is waiting is soon served.
 _CHARACTERS_A_STEP = 10_000
 _DOCUMENTS_A_STEP = 25
+
+_CURRENT = select(Prediction).filter_by(item_id=bindparam("item"), is_current=True)
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +44,7 @@ class Analyser:
         self.pipeline = pipeline.Pipeline(parser, {ENCODED, PAPER})
         self.pipeline.encyclopedia = self._wikipedia = CachedWikipedia(workspace)
         self._loaded: tuple[str, Trained] | None = None
+        self._sense_key = ""  # Of the latest analysis.
 
     def active_model(self) -> tuple[str, Trained]:
         with self.workspace.reading() as session:
@@ -77,26 +82,40 @@ class Analyser:
         return len(documents)
 
     def predict_some(self) -> int:
-        """Replaces answers that another model gave, from cached features."""
+        """Replaces what other models said of some documents, from cached features."""
         key, model = self.active_model()
         with self.workspace.reading() as session:
-            stale = session.scalars(answered_by_another(key).limit(_DOCUMENTS_A_STEP)).all()
-            cases = {
-                item: case for number in stale for item, case in cases_of(session, number).items()
-            }
-        predictions = [_prediction(item, case, key, model) for item, case in cases.items()]
-        if stale:
+            version = versions.active(session, SENSES)
+            sense_key = versions.key_of(version, SENSES)
+            waiting = answered_by_another(key, sense_key).limit(_DOCUMENTS_A_STEP)
+            stale = session.scalars(waiting).all()
+        sense_model = SenseModel.load(versions.path_of(self.workspace, version, SENSES))
+        for number in stale:  # One by one, since annotators wait behind each transaction.
+            with self.workspace.reading() as session:
+                old = session.get_one(Analysis, number)
+                cases = cases_of(session, number) if old.model != key else {}
+                nouns = (
+                    corpus.items_of(session, number, NOUN) if old.sense_model != sense_key else []
+                )
+                nouns = [noun for noun in nouns if noun.confidence is not None]
+                verdicts = senses.judge(session, sense_model, nouns)
+            predictions = [_prediction(item, case, key, model) for item, case in cases.items()]
             with self.workspace.writing() as session:
                 _replace_predictions(session, predictions)
-                session.execute(
-                    update(Analysis).where(Analysis.document_id.in_(stale)).values(model=key)
-                )
+                chances = zip(nouns, verdicts, strict=True)
+                _store_confidence(session, {noun.id: v.chosen.probability for noun, v in chances})
+                its_row = update(Analysis).filter_by(document_id=number)
+                session.execute(its_row.values(model=key, sense_model=sense_key))
+                arranging.reorder(session, session.get_one(Document, number))
         return len(stale)
 
     def analyse_texts(
         self, texts: Sequence[str], trees: Sequence[Sequence[Node]] | None = None
     ) -> list[pipeline.Analysis]:
-        self.pipeline.sense_model = versions.locate_senses(self.workspace)
+        with self.workspace.reading() as session:
+            version = versions.active(session, SENSES)
+        self._sense_key = versions.key_of(version, SENSES)
+        self.pipeline.sense_model = versions.path_of(self.workspace, version, SENSES)
         self._wikipedia.begin()
         return self.pipeline.analyse(texts, trees)
 
@@ -117,32 +136,33 @@ class Analyser:
             with self.workspace.writing() as session:
                 session.merge(self._row(documents[0], "", sentences=[], error=cause))
             return
-        self._store(documents, analyses)
+        for document, analysis in zip(documents, analyses, strict=True):
+            self._store(document, analysis)
 
-    def _store(self, documents: Sequence[Document], analyses: Sequence[pipeline.Analysis]) -> None:
+    def _store(self, document: Document, analysis: pipeline.Analysis) -> None:
         key, model = self.active_model()
-        rows: list[Analysis | CachedCase] = []
-        predictions = []
-        nouns = {}
+        sentences = analysis.document.sentences
+        row = self._row(
+            document,
+            key,
+            error=None,
+            sentences=pack_sentences(sentences),
+            sentence_starts=[sentence.span.start for sentence in sentences],
+            acronyms=pack_acronyms(analysis.document.acronyms),
+            nouns=pack_nouns(analysis.nouns),
+        )
         with self.workspace.reading() as session:
-            for document, analysis in zip(documents, analyses, strict=True):
-                contents = {
-                    "sentences": pack_sentences(analysis.document.sentences),
-                    "acronyms": pack_acronyms(analysis.document.acronyms),
-                    "nouns": pack_nouns(analysis.nouns),
-                }
-                rows.append(self._row(document, key, error=None, **contents))
-                nouns[document.id] = senses.noun_items(document.id, analysis)
-                items = {item.start: item.id for item in corpus.items_of(session, document.id)}
-                for case in (case for case in analysis.cases if case.span.start in items):
-                    rows.append(CachedCase(item_id=items[case.span.start], content=pack_case(case)))
-                    predictions.append(_prediction(items[case.span.start], case, key, model))
+            items = {item.start: item.id for item in corpus.items_of(session, document.id)}
+        cases = {items[c.span.start]: c for c in analysis.cases if c.span.start in items}
+        cached = [CachedCase(item_id=item, content=pack_case(c)) for item, c in cases.items()]
+        predictions = [_prediction(item, case, key, model) for item, case in cases.items()]
         with self.workspace.writing() as session:
-            for row in rows:
-                session.merge(row)
-            for document_id, fresh in nouns.items():
-                senses.store_items(session, document_id, fresh)
+            document = session.get_one(Document, document.id)  # It may have moved meanwhile.
+            for cache in (row, *cached):
+                session.merge(cache)
+            senses.store_items(session, document.id, senses.noun_items(document, analysis))
             _replace_predictions(session, predictions)
+            arranging.arrange(session, document)
 
     def _row(self, document: Document, model_key: str, **contents: object) -> Analysis:
         return Analysis(
@@ -150,14 +170,16 @@ class Analyser:
             parser=self.pipeline.parser.key,
             feature_set=FEATURE_SET,
             model=model_key,
+            sense_model=self._sense_key,
             used_wikipedia=self._wikipedia.is_complete,
             is_outdated=False,
             **contents,
         )
 
 
-def answered_by_another(model_key: str) -> Select:
-    is_stale = (Analysis.model != model_key) & (Analysis.feature_set == FEATURE_SET)
+def answered_by_another(model_key: str, sense_key: str) -> Select:
+    is_stale = (Analysis.model != model_key) | (Analysis.sense_model != sense_key)
+    is_stale &= Analysis.feature_set == FEATURE_SET
     return select(Analysis.document_id).where(is_stale).order_by(Analysis.document_id)
 
 
@@ -173,7 +195,7 @@ def cases_of(session: Session, document_id: int) -> dict[int, Case]:
 
 
 def current_prediction(session: Session, item: Item) -> Prediction | None:
-    return session.scalar(select(Prediction).filter_by(item_id=item.id, is_current=True))
+    return session.scalar(_CURRENT, {"item": item.id})
 
 
 def _prediction(item_id: int, case: Case, key: str, model: Trained) -> Prediction:
@@ -188,3 +210,11 @@ def _replace_predictions(session: Session, predictions: Sequence[Prediction]) ->
     session.execute(delete(Prediction).where(of_these, ~Prediction.is_current))
     session.execute(update(Prediction).where(of_these).values(is_current=False))
     session.add_all(predictions)
+    _store_confidence(
+        session, {p.item_id: unpack_anaphor(p.content).probability for p in predictions}
+    )
+
+
+def _store_confidence(session: Session, by_item: dict[int, float]) -> None:
+    if by_item:
+        session.execute(update(Item), [{"id": n, "confidence": p} for n, p in by_item.items()])

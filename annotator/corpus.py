@@ -1,14 +1,19 @@
 """The documents of a workspace, with how far each has come."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import func, select
+from sqlalchemy import Select, bindparam, func, select
 from sqlalchemy.orm import Session
 
-from annotator import queue
+from annotator import history
 from annotator.packing import unpack_acronyms
-from annotator.tables import ANAPHOR, Analysis, Document, Gold, Item
+from annotator.tables import ANAPHOR, NOUN, Analysis, Decision, Document, Item, Source
 from resolver.document import Acronym
+
+_OUTLINE = select(Analysis.sentence_starts, Analysis.acronyms).filter_by(
+    document_id=bindparam("document")
+)
 
 
 @dataclass(frozen=True)
@@ -16,7 +21,7 @@ class Totals:
     documents: int
     analysed: int
     anaphors: int
-    gold: int
+    answered: int
 
 
 @dataclass(frozen=True)
@@ -25,33 +30,41 @@ class Progress:
     is_analysed: bool
     error: str | None
     anaphors: int
-    gold: int
-    has_nouns: bool  # Within the scope.
+    answered: int
 
 
-def totals(session: Session) -> Totals:
-    anaphors = select(func.count()).select_from(Item).where(Item.kind == ANAPHOR)
-    documents = (select(func.count()).select_from(table) for table in (Document, Analysis))
-    counts = (*documents, anaphors, anaphors.join(Gold))
+def totals(session: Session, collection_ids: Sequence[int]) -> Totals:
+    documents = select(func.count()).where(Document.collection_id.in_(collection_ids))
+    anaphors = _counting(ANAPHOR).where(Item.collection_id.in_(collection_ids))
+    analysed = documents.select_from(Document).join(Analysis)
+    counts = (documents, analysed, anaphors, anaphors.where(Item.missing == 0))
     return Totals(*(session.scalar(count) or 0 for count in counts))
 
 
-def list_documents(session: Session, *, offset: int, limit: int) -> list[Progress]:
-    items = (
-        select(func.count())
-        .select_from(Item)
-        .where(Item.kind == ANAPHOR, Item.document_id == Document.id)
+def list_documents(
+    session: Session, collection_ids: Sequence[int], *, offset: int, limit: int
+) -> list[Progress]:
+    anaphors = _counting(ANAPHOR).where(Item.document_id == Document.id)
+    ids = (
+        select(Document.id).where(Document.collection_id.in_(collection_ids)).order_by(Document.id)
     )
     query = select(
         Document,
         Analysis.document_id.is_not(None),
         Analysis.error,
-        items.scalar_subquery(),
-        items.join(Gold).scalar_subquery(),
-        queue.nouns(session).where(Item.document_id == Document.id).order_by(None).exists(),
+        anaphors.scalar_subquery(),
+        anaphors.where(Item.missing == 0).scalar_subquery(),
     )
-    page = query.outerjoin(Analysis).order_by(Document.id).offset(offset).limit(limit)
-    return [Progress(*row) for row in session.execute(page)]
+    page = query.where(Document.id.in_(ids.offset(offset).limit(limit).correlate(None)))
+    return [
+        Progress(*row) for row in session.execute(page.outerjoin(Analysis).order_by(Document.id))
+    ]
+
+
+def why_aside(session: Session, document_id: int) -> Decision | None:
+    here = Item.kind.in_([ANAPHOR, NOUN]), Item.document_id == document_id
+    acts = select(Decision).join(Item).where(*here, Decision.source == Source.ASIDE)
+    return next(reversed(history.live(session.scalars(acts.order_by(Decision.id)).all())), None)
 
 
 def items_of(session: Session, document_id: int, kind: str = ANAPHOR) -> list[Item]:
@@ -63,6 +76,14 @@ def items_of(session: Session, document_id: int, kind: str = ANAPHOR) -> list[It
 
 
 def acronyms_of(session: Session, document_id: int) -> tuple[Acronym, ...]:
-    return unpack_acronyms(
-        session.scalar(select(Analysis.acronyms).filter_by(document_id=document_id)) or []
-    )
+    return outline_of(session, document_id)[1]
+
+
+def outline_of(session: Session, document_id: int) -> tuple[list[int], tuple[Acronym, ...]]:
+    """Where its sentences start, and its acronyms."""
+    starts, acronyms = session.execute(_OUTLINE, {"document": document_id}).first() or ([], [])
+    return starts, unpack_acronyms(acronyms)
+
+
+def _counting(kind: str) -> Select:
+    return select(func.count()).select_from(Item).where(Item.kind == kind, Item.is_asked)

@@ -1,139 +1,135 @@
-"""Recording and undoing an annotator's answers."""
+"""Recording answers and rulings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import ColumnElement, exists, func, select
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy import bindparam, func, select
+from sqlalchemy.orm import Session
 
-from annotator import gold
-from annotator.mentions import MentionRows
-from annotator.packing import pack_span, unpack_anaphor
-from annotator.tables import ANAPHOR, SENSE, Decision, Item, Prediction
+from annotator import gold, guide, history
+from annotator.mentions import MentionRows, content_of, copy_of, sense_decision
+from annotator.packing import pack_span
+from annotator.tables import Decision, Item, Source, Standing
 from resolver.annotations import Answer, Kind
+from resolver.document import Anaphor
 
-GUIDE_VERSION = 1  # Of the kinds of answer as the annotation screen explains them.
+_BY_REQUEST = select(Decision).filter_by(user_id=bindparam("user"), request_key=bindparam("key"))
+_OWN = (
+    select(Decision)
+    .join(Standing)
+    .where(Standing.item_id == bindparam("item"), Standing.user_id == bindparam("user"))
+)
+_ANSWERED_SINCE = select(func.count()).where(
+    Standing.user_id == bindparam("user"),
+    Standing.created_at >= bindparam("since"),
+    Standing.kind != Kind.SKIPPED,
+)
 
 
 @dataclass(frozen=True)
 class Circumstances:
     user_id: int
-    request_key: str
-    shown: Prediction | None = None
+    request_key: str  # The caller checks with `find_request` that it is new.
     milliseconds: int | None = None
+    source: Source = Source.ANNOTATOR
+
+    def columns(self, session: Session) -> dict[str, Any]:
+        return vars(self) | {"guide_version": guide.current_version(session)}
 
 
-def record(session: Session, item: Item, answer: Answer, circumstances: Circumstances) -> Decision:
-    if repeated := find_request(session, circumstances.user_id, circumstances.request_key):
-        return repeated
-    shown = circumstances.shown
-    decision = MentionRows(
-        session, item.document_id, [answer.anaphor, *answer.antecedents]
-    ).decision(
-        item,
-        answer,
-        source="annotator",
-        user_id=circumstances.user_id,
-        request_key=circumstances.request_key,
-        milliseconds=circumstances.milliseconds,
-        guide_version=GUIDE_VERSION,
-        suggestion=_suggestion(shown) if shown else None,
-        suggested_by=shown.model if shown else None,
-        suggestion_visible=shown is not None,
-    )
-    session.add(decision)
-    gold.refresh(session, item.id)
-    return decision
+@dataclass(frozen=True)
+class Suggestion:
+    """One that the person could see."""
+
+    model: str
+    content: str  # As in a decision that accepts it.
+    details: dict[str, Any]
+
+    @classmethod
+    def for_anaphor(cls, model: str, anaphor: Anaphor, kind: Kind) -> "Suggestion":
+        span = anaphor.antecedent
+        details = {
+            "status": anaphor.status.value,
+            "antecedent": pack_span(span) if span else None,
+            "probability": anaphor.probability,
+        }
+        accepted = Answer((anaphor.span,), kind, ((span,),) if span else ())
+        return cls(model, content_of(accepted), details)
+
+
+def record(
+    session: Session,
+    item: Item,
+    answer: Answer,
+    circumstances: Circumstances,
+    suggestion: Suggestion | None = None,
+) -> Decision:
+    rows = MentionRows(session, item.document_id, [answer.anaphor, *answer.antecedents])
+    decision = rows.decision(item, answer, **circumstances.columns(session))
+    return _add(session, item, decision, suggestion)
 
 
 def record_senses(
     session: Session,
     items: Sequence[Item],
-    key: str,
+    keys: str,
     circumstances: Circumstances,
-    suggestions: Sequence[dict[str, object]],
+    suggestions: Sequence[Suggestion | None],
     *,
-    model: str,
     looked_at: Item | None,
-) -> None:
-    """One answer for some nouns; all but the one `looked_at` are marked as bulk.
-
-    The key is a sense's, empty for "none of these", or "unsure" or "skipped".
-    """
-    if find_request(session, circumstances.user_id, circumstances.request_key):
-        return
-    is_sense = key not in {Kind.UNSURE, Kind.SKIPPED}
+) -> Decision:
+    """One answer for some nouns; all but the one `looked_at` are marked as bulk."""
+    first = circumstances.columns(session) | {"batch": circumstances.request_key}
+    others = first | {"request_key": None, "milliseconds": None}
+    added = []
     for item, suggestion in zip(items, suggestions, strict=True):
-        session.add(
-            Decision(
-                item_id=item.id,
-                source="annotator",
-                user_id=circumstances.user_id,
-                kind=SENSE if is_sense else key,
-                sense_keys=key if is_sense else None,
-                request_key=circumstances.request_key if item is items[0] else None,
-                batch=circumstances.request_key,
-                is_bulk=looked_at is None or item.id != looked_at.id,
-                milliseconds=circumstances.milliseconds if item is items[0] else None,
-                guide_version=GUIDE_VERSION,
-                suggestion=suggestion,
-                suggested_by=model,
-                suggestion_visible=True,
-            )
-        )
-        gold.refresh(session, item.id)
+        columns = others if added else first
+        decision = sense_decision(item, keys, is_bulk=item is not looked_at, **columns)
+        added.append(_add(session, item, decision, suggestion))
+    return added[0]
 
 
-def undo(session: Session, user_id: int, request_key: str, kind: str = ANAPHOR) -> Item | None:
-    """Retracts what this person's latest key answered, and gives its item; None if none is left."""
-    if repeated := find_request(session, user_id, request_key):
-        return repeated.item
-    mine = select(Decision).join(Item).where(made_by(user_id), Item.kind == kind)
-    last = session.scalar(mine.order_by(Decision.id.desc()).limit(1))
-    if last is None:
-        return None
-    together = mine.where(Decision.batch == last.batch).order_by(Decision.id)
-    batch = session.scalars(together).all() if last.batch else [last]
-    for decision in batch:
-        session.add(
-            Decision(
-                item_id=decision.item_id,
-                user_id=user_id,
-                source=decision.source,
-                retracts_id=decision.id,
-                request_key=request_key if decision is batch[0] else None,
-            )
-        )
-        gold.refresh(session, decision.item_id)
-    return batch[0].item
-
-
-def made_by(user_id: int) -> ColumnElement[bool]:
-    """This person's answers that were not undone."""
-    retraction = aliased(Decision)
-    is_undone = exists().where(retraction.retracts_id == Decision.id)
-    return (Decision.user_id == user_id) & Decision.kind.is_not(None) & ~is_undone
+def uphold(
+    session: Session, item: Item, answers: Sequence[Decision], circumstances: Circumstances
+) -> None:
+    """Rules that these answers are right. A link comes first, since exports hold only one."""
+    columns = circumstances.columns(session) | {
+        "source": Source.RULING,
+        "batch": circumstances.request_key,
+        "is_bulk": False,
+        "is_accepted": False,
+    }
+    for answer in sorted(answers, key=lambda d: (d.kind != Kind.SAME, d.id)):
+        session.add(copy_of(answer, **columns))
+        columns |= {"request_key": None, "milliseconds": None}
+    gold.refresh(session, item)
 
 
 def own_answer(session: Session, user_id: int, item: Item) -> Decision | None:
-    mine = select(Decision).where(Decision.item_id == item.id, Decision.user_id == user_id)
-    return next(reversed(gold.standing(session.scalars(mine).all())), None)
+    return session.scalar(_OWN, {"item": item.id, "user": user_id})
+
+
+def ruling_on(session: Session, item: Item) -> Decision | None:
+    return next(iter(history.standing(history.of_item(session, item.id), Source.RULING)), None)
 
 
 def answered_since(session: Session, user_id: int, moment: datetime) -> int:
-    counted = (made_by(user_id), Decision.created_at >= moment, Decision.kind != Kind.SKIPPED)
-    return session.scalar(select(func.count(Decision.item_id.distinct())).where(*counted)) or 0
+    return session.scalar(_ANSWERED_SINCE, {"user": user_id, "since": moment}) or 0
 
 
 def find_request(session: Session, user_id: int, request_key: str) -> Decision | None:
-    return session.scalar(select(Decision).filter_by(user_id=user_id, request_key=request_key))
+    return session.scalar(_BY_REQUEST, {"user": user_id, "key": request_key})
 
 
-def _suggestion(prediction: Prediction) -> dict[str, object]:
-    anaphor = unpack_anaphor(prediction.content)
-    return {
-        "status": anaphor.status.value,
-        "antecedent": pack_span(anaphor.antecedent) if anaphor.antecedent else None,
-        "probability": anaphor.probability,
-    }
+def _add(
+    session: Session, item: Item, decision: Decision, suggestion: Suggestion | None
+) -> Decision:
+    if suggestion:
+        decision.suggestion, decision.suggested_by = suggestion.details, suggestion.model
+        decision.suggestion_visible = True
+        decision.is_accepted = decision.content == suggestion.content
+    session.add(decision)
+    gold.refresh(session, item)
+    return decision

@@ -1,53 +1,69 @@
 """Which answers count as true."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from sqlalchemy import Select, delete, select
-from sqlalchemy.orm import Session
+from sqlalchemy import Select, bindparam, delete, insert, select
+from sqlalchemy.orm import Session, lazyload
 
+from annotator import history
+from annotator.collections import answers_wanted
 from annotator.mentions import answer_of, label_of, link_of
-from annotator.tables import ANAPHOR, NOUN, Decision, Gold, Item, Link
+from annotator.tables import ANAPHOR, NOUN, Decision, Document, Gold, Item, Link, Source, Standing
 from resolver import annotations
-from resolver.annotations import Annotations, Kind
+from resolver.annotations import Annotations, Kind, SenseLabel, Target, extent
+
+_HISTORY = (
+    select(Decision)
+    .filter_by(item_id=bindparam("item_id"))
+    .order_by(Decision.id)
+    .options(lazyload(Decision.links), lazyload(Decision.mention))
+)
+_CLEARING = [delete(table).where(table.item_id == bindparam("item")) for table in (Gold, Standing)]
+_ADD_GOLD, _ADD_STANDING = insert(Gold), insert(Standing)
 
 
-def derive(decisions: Sequence[Decision]) -> Gold | None:
-    """For one item: a ruling, else the annotators' unanimous answer, else the imported one."""
-    firm = [d for d in standing(decisions) if d.kind not in {Kind.UNSURE, Kind.SKIPPED}]
+def derive(decisions: Sequence[Decision], answers_for_gold: int = 1) -> Gold | None:
+    """For one item: a ruling, else enough annotators' unanimous answer, else the imported one."""
     rulings, answers, imported = (
-        [d for d in firm if d.source == source] for source in ("ruling", "annotator", "import")
+        [d for d in history.standing(decisions, source) if d.kind not in history.DOUBTFUL]
+        for source in (Source.RULING, Source.ANNOTATOR, Source.IMPORT)
     )
     if rulings:
-        basis, grounds = "ruled", rulings[-1:]
-    elif answers:
-        if len({_content(decision) for decision in answers}) > 1:
-            return None
-        basis, grounds = "agreed" if len(answers) > 1 else "single", answers
+        basis, grounds = "ruled", rulings
+    elif len({decision.content for decision in answers}) > 1:
+        return None
+    elif len(answers) >= answers_for_gold:
+        basis, grounds = "agreed" if len(answers) > 1 else "single", answers[::-1]
     elif imported:
         basis, grounds = "imported", imported
     else:
         return None
-    blind = not any(decision.suggestion_visible for decision in grounds)
-    return Gold(item_id=grounds[-1].item_id, decision_id=grounds[-1].id, basis=basis, blind=blind)
+    return Gold(
+        item_id=grounds[0].item_id,
+        decision_id=grounds[0].id,
+        basis=basis,
+        blind=not any(decision.suggestion_visible for decision in grounds),
+        also=[decision.id for decision in rulings[1:]] or None,
+    )
 
 
-def standing(decisions: Sequence[Decision]) -> list[Decision]:
-    """Each person's latest answer that was not undone, oldest first. A skip replaces nothing."""
-    retracted = {decision.retracts_id for decision in decisions}
-    latest: dict[tuple[str, int | None], Decision] = {}
-    for decision in sorted(decisions, key=lambda decision: decision.id):
-        person = (decision.source, decision.user_id)
-        is_idle_skip = decision.kind == Kind.SKIPPED and person in latest
-        if decision.kind and decision.id not in retracted and not is_idle_skip:
-            latest[person] = decision
-    return sorted(latest.values(), key=lambda decision: decision.id)
-
-
-def refresh(session: Session, item_id: int) -> None:
-    gold = derive(session.scalars(select(Decision).where(Decision.item_id == item_id)).all())
-    session.execute(delete(Gold).where(Gold.item_id == item_id))
-    if gold:
-        session.add(gold)
+def refresh(session: Session, item: Item, decisions: Sequence[Decision] | None = None) -> None:
+    """Rewrites all that follows from an item's decisions: its gold, standings and state."""
+    if decisions is None:
+        decisions = session.scalars(_HISTORY, {"item_id": item.id}).all()
+    gold = derive(decisions, item.document.collection.answers_for_gold)
+    own = history.standing(decisions, Source.ANNOTATOR)
+    answers = [decision for decision in own if decision.kind != Kind.SKIPPED]
+    differ = len({d.content for d in answers if d.kind != Kind.UNSURE}) > 1
+    is_settled = gold and (gold.basis == "ruled" or history.standing(decisions, Source.IMPORT))
+    item.missing = 0 if is_settled else max(answers_wanted(item.document) - len(answers), 0)
+    item.is_flagged = bool(history.open_flags(decisions))
+    is_stuck = gold is None and (differ or not item.missing)
+    item.needs_ruling = item.is_asked and (is_stuck or item.is_flagged)
+    item.is_waiting = item.is_asked and item.priority is not None and item.missing > 0
+    if decisions:
+        _store(session, item, gold, own, decisions)
 
 
 def rows_of(session: Session, document_id: int, kind: str = ANAPHOR) -> Sequence[Gold]:
@@ -60,10 +76,33 @@ def rows_of(session: Session, document_id: int, kind: str = ANAPHOR) -> Sequence
     return session.scalars(query).all()
 
 
+def right_answers(session: Session, row: Gold) -> list[Decision]:
+    return [row.decision, *(session.get_one(Decision, number) for number in row.also or ())]
+
+
 def annotations_of(session: Session, document_id: int) -> Annotations:
+    """Where several answers were ruled right, an anaphor has the first and a noun has all."""
     answers = tuple(answer_of(gold.decision) for gold in rows_of(session, document_id))
-    senses = tuple(label_of(gold.decision) for gold in rows_of(session, document_id, NOUN))
-    return Annotations(answers, imported_links(session, document_id), senses)
+    senses = tuple(_label(session, gold) for gold in rows_of(session, document_id, NOUN))
+    return Annotations(answers, imported_links(session, document_id), tuple(filter(None, senses)))
+
+
+def targets_of(session: Session, document_id: int) -> dict[int, Target]:
+    """By the anaphor's start. One for which two statuses were ruled right has none."""
+    rows = rows_of(session, document_id)
+    answers = tuple(answer_of(row.decision) for row in rows)
+    found = annotations.targets(Annotations(answers, imported_links(session, document_id)))
+    for row, answer in zip(rows, answers, strict=True):
+        others = [answer_of(decision) for decision in right_answers(session, row)[1:]]
+        start = answer.anaphor[0].start
+        if any(other.kind.status != answer.kind.status for other in others):
+            found.pop(start, None)
+        elif others and answer.kind is Kind.SAME:
+            more = {extent(mention) for other in others for mention in other.antecedents}
+            found[start] = replace(
+                found[start], mentions=tuple(sorted({*found[start].mentions, *more}))
+            )
+    return found
 
 
 def imported_links(session: Session, document_id: int) -> tuple[annotations.Link, ...]:
@@ -72,12 +111,44 @@ def imported_links(session: Session, document_id: int) -> tuple[annotations.Link
 
 
 def document_ids(kind: str | None = None) -> Select:
-    """Of the documents that have some gold, for that kind of item or for any."""
-    query = select(Item.document_id).join(Gold).distinct().order_by(Item.document_id)
+    """Of the documents with some gold, for that kind of item or for any, that are not put aside."""
+    query = select(Item.document_id).join(Gold).join(Document).where(~Document.is_aside)
+    query = query.distinct().order_by(Item.document_id)
     return query.where(Item.kind == kind) if kind else query
 
 
-def _content(decision: Decision) -> object:
-    """Only for the same thing is the antecedent part of the answer; elsewhere it is optional."""
-    linked = decision.links if decision.kind == Kind.SAME else []
-    return decision.kind, decision.sense_keys, frozenset(link.antecedent_id for link in linked)
+def _label(session: Session, row: Gold) -> SenseLabel | None:
+    labels = [label_of(d) for d in right_answers(session, row) if d.kind != Kind.NOT_ANAPHOR]
+    keys = tuple(dict.fromkeys(key for label in labels for key in label.keys))
+    return replace(labels[0], keys=keys) if labels else None
+
+
+def _store(
+    session: Session,
+    item: Item,
+    gold: Gold | None,
+    own: Sequence[Decision],
+    decisions: Sequence[Decision],
+) -> None:
+    # Plain statements: this runs for every key that anyone presses.
+    connection = session.connection()
+    for statement in _CLEARING:
+        connection.execute(statement, {"item": item.id})
+    right_ids = {gold.decision_id, *(gold.also or ())} if gold else set()
+    right = {decision.content for decision in decisions if decision.id in right_ids}
+    is_checked = gold is not None and gold.basis != "single"
+    if gold:
+        connection.execute(_ADD_GOLD, {c.name: getattr(gold, c.name) for c in Gold.__table__.c})
+    standings = [
+        {
+            "item_id": item.id,
+            "user_id": d.user_id,
+            "decision_id": d.id,
+            "kind": d.kind,
+            "created_at": d.created_at,
+            "is_upheld": d.content in right if is_checked else None,
+        }
+        for d in own
+    ]
+    if standings:
+        connection.execute(_ADD_STANDING, standings)

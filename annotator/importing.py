@@ -8,17 +8,25 @@ from pathlib import Path
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from annotator import corpus, gold, jobs
-from annotator.mentions import MentionRows, answer_of, label_of
+from annotator import arranging, corpus, gold, jobs
+from annotator.mentions import MentionRows, answer_of, label_of, sense_decision
 from annotator.packing import pack_tree
-from annotator.tables import ANAPHOR, NOUN, SENSE, Analysis, Decision, Document, Item
+from annotator.tables import (
+    ANAPHOR,
+    MAIN_COLLECTION,
+    NOUN,
+    Analysis,
+    Decision,
+    Document,
+    Item,
+    Source,
+)
 from annotator.workspace import Workspace
 from resolver.annotations import Annotations, SenseLabel
-from resolver.document import Span, fingerprint
+from resolver.document import fingerprint
 from resolver.formats.files import Contents
 from resolver.formats.records import Record
 from resolver.pipeline import batch_by_size
-from resolver.pronouns.anaphors import find_triggers
 
 DEMO_ABSTRACTS = Path(__file__).with_name("demo_abstracts.csv")
 HELD_OUT_ONE_IN = 5
@@ -54,7 +62,9 @@ class Report:
         return lines
 
 
-def import_files(workspace: Workspace, files: Iterable[Contents]) -> Report:
+def import_files(
+    workspace: Workspace, files: Iterable[Contents], collection_id: int = MAIN_COLLECTION
+) -> Report:
     """Transactions are short, so annotators keep working; a rerun adds only what is missing."""
     report = Report()
     for contents in files:
@@ -64,10 +74,9 @@ def import_files(workspace: Workspace, files: Iterable[Contents]) -> Report:
         for skipped in contents.skipped:
             report.skip(f"{name} {skipped.where}", skipped.reason)
         for batch in batch_by_size(contents.records, lambda record: len(record.text)):
-            triggers = [find_triggers(record.text) for record in batch]
             with workspace.writing() as session:
-                for record, its_triggers in zip(batch, triggers, strict=True):
-                    _store(session, record, its_triggers, report)
+                for record in batch:
+                    _store(session, record, collection_id, report)
                 jobs.ensure_open(session, "analyse")
     return report
 
@@ -76,10 +85,10 @@ def is_held_out(identity: str) -> bool:
     return int(fingerprint(identity), 16) % HELD_OUT_ONE_IN == 0
 
 
-def _store(session: Session, record: Record, triggers: list[Span], report: Report) -> None:
+def _store(session: Session, record: Record, collection_id: int, report: Report) -> None:
     document = _find(session, record)
     if document is None:
-        _add_gold(session, _add_document(session, record, triggers), record)
+        _add_gold(session, _add_document(session, record, collection_id), record)
         report.added += 1
     elif document.fingerprint != fingerprint(record.text):
         report.skip(record.id, "its id is already there with another text, which is kept")
@@ -101,8 +110,9 @@ def _find(session: Session, record: Record) -> Document | None:
     )
 
 
-def _add_document(session: Session, record: Record, triggers: list[Span]) -> Document:
+def _add_document(session: Session, record: Record, collection_id: int) -> Document:
     document = Document(
+        collection_id=collection_id,
         identity=record.identity,
         name=record.id,
         pmid=record.pmid,
@@ -113,11 +123,8 @@ def _add_document(session: Session, record: Record, triggers: list[Span]) -> Doc
         held_out=is_held_out(record.identity),
     )
     session.add(document)
-    session.add_all(
-        Item(document=document, start=t.start, end=t.end, word=t.of(record.text).lower())
-        for t in triggers
-    )
     session.flush()
+    session.add_all(arranging.first_items(document))
     return document
 
 
@@ -135,11 +142,13 @@ def _add_gold(session: Session, document: Document, record: Record) -> bool:
         session, document.id, mentions + [m for k in links for m in (k.later, k.earlier)]
     )
     items = {item.start: item for item in corpus.items_of(session, document.id)}
-    decisions = [rows.decision(items[a.anaphor[0].start], a, source="import") for a in answers]
+    for span in (answer.anaphor[0] for answer in answers):
+        session.add(items.setdefault(span.start, arranging.new_item(document, ANAPHOR, span)))
+    session.flush()
+    decisions = [rows.decision(items[a.anaphor[0].start], a, source=Source.IMPORT) for a in answers]
     decisions += _sense_decisions(session, document, record.annotations.senses)
     session.add_all([*decisions, *map(rows.link, links)])
-    for item_id in [decision.item_id for decision in decisions]:
-        gold.refresh(session, item_id)
+    arranging.arrange(session, document)
     return True
 
 
@@ -154,7 +163,7 @@ def _sense_decisions(
     items = {item.start: item for item in corpus.items_of(session, document.id, NOUN)}
     for label in labels:
         start = label.span.start
-        item = items.setdefault(start, Item(document_id=document.id, kind=NOUN, start=start))
+        item = items.setdefault(start, arranging.new_item(document, NOUN, label.span))
         if item.id is None or not session.scalar(
             select(Decision.id).filter_by(item_id=item.id).limit(1)
         ):
@@ -162,12 +171,7 @@ def _sense_decisions(
         session.add(item)
     session.flush()
     return [
-        Decision(
-            item_id=items[label.span.start].id,
-            source="import",
-            kind=SENSE,
-            sense_keys=" ".join(label.keys),
-        )
+        sense_decision(items[label.span.start], " ".join(label.keys), source=Source.IMPORT)
         for label in labels
         if items[label.span.start].word == label.lemma
     ]
@@ -175,7 +179,7 @@ def _sense_decisions(
 
 def _imported(session: Session, document: Document) -> Annotations:
     def decisions(kind: str) -> Iterable[Decision]:
-        query = select(Decision).filter_by(source="import").join(Item).order_by(Item.start)
+        query = select(Decision).filter_by(source=Source.IMPORT).join(Item).order_by(Item.start)
         return session.scalars(query.where(Item.kind == kind, Item.document_id == document.id))
 
     answers, senses = map(answer_of, decisions(ANAPHOR)), map(label_of, decisions(NOUN))

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from annotator import tables
 from annotator.packing import pack_mention, unpack_mention
-from annotator.tables import Decision, Item
+from annotator.tables import SENSE, Decision, Item
 from resolver.annotations import Answer, Kind, Link, Mention, SenseLabel
 from resolver.document import Span
 
@@ -39,12 +39,47 @@ class MentionRows:
         return Decision(
             item_id=item.id,
             kind=answer.kind.value,
+            content=content_of(answer),
             mention=self._rows[pack_mention(answer.anaphor)],
             links=[
                 self.link(Link(answer.anaphor, other, relation)) for other in answer.antecedents
             ],
             **details,
         )
+
+
+def sense_decision(item: Item, keys: str, **details: object) -> Decision:
+    """`keys` is empty for "none of these", or else names a kind of answer that gives no sense."""
+    is_sense = keys not in {Kind.UNSURE, Kind.SKIPPED, Kind.NOT_ANAPHOR}
+    return Decision(
+        item_id=item.id,
+        kind=SENSE if is_sense else keys,
+        sense_keys=keys if is_sense else None,
+        content=keys,
+        **details,
+    )
+
+
+def content_of(answer: Answer) -> str:
+    """Only for the same thing is the antecedent part of the answer; elsewhere it is optional."""
+    linked = sorted(answer.antecedents) if answer.kind is Kind.SAME else []
+    return "|".join([answer.kind.value, *map(pack_mention, linked)])
+
+
+def copy_of(decision: Decision, **changes: object) -> Decision:
+    """A new decision that says the same."""
+    own = {"id", "created_at", "request_key", "repeats_id", "milliseconds"}
+    values = {c.name: getattr(decision, c.name) for c in Decision.__table__.c if c.name not in own}
+    links = [
+        tables.Link(
+            document_id=link.document_id,
+            anaphor_id=link.anaphor_id,
+            antecedent_id=link.antecedent_id,
+            relation=link.relation,
+        )
+        for link in decision.links
+    ]
+    return Decision(**values | changes, links=links)
 
 
 def answer_of(decision: Decision) -> Answer:

@@ -21,6 +21,11 @@ def unpack_mention(spans: str) -> Mention:
     return tuple(Span(*map(int, pair.split())) for pair in spans.split(";"))
 
 
+def unpack_content(content: str) -> tuple[Mention, ...]:
+    """The antecedents in a decision's `content`."""
+    return tuple(map(unpack_mention, content.split("|")[1:]))
+
+
 def pack_tree(node: Node) -> list[Any]:
     """A word is [tag, start, end] and a phrase is [label, [children]]."""
     if node.children:

@@ -1,5 +1,6 @@
 """Where the active model and the gold differ."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import select
@@ -7,8 +8,8 @@ from sqlalchemy.orm import Session
 
 from annotator import corpus, gold
 from annotator.packing import unpack_anaphor
-from annotator.tables import ANAPHOR, Item, Prediction
-from resolver.annotations import Answer, targets
+from annotator.tables import ANAPHOR, Document, Item, Prediction
+from resolver.annotations import Answer
 from resolver.document import Acronym, Anaphor
 from resolver.evaluation.metrics import Scores
 
@@ -22,14 +23,15 @@ class Mistake:
     acronyms: tuple[Acronym, ...]
 
 
-def find_mistakes(session: Session) -> tuple[list[Mistake], Scores]:
+def find_mistakes(session: Session, collection_ids: Sequence[int]) -> tuple[list[Mistake], Scores]:
     """In reading order, with the scores of all predictions that have gold."""
     mistakes = []
     scores = Scores()
-    for document_id in session.scalars(gold.document_ids(ANAPHOR)).all():
+    documents = gold.document_ids(ANAPHOR).where(Document.collection_id.in_(collection_ids))
+    for document_id in session.scalars(documents).all():
         annotations = gold.annotations_of(session, document_id)
         acronyms = corpus.acronyms_of(session, document_id)
-        wanted = targets(annotations)
+        wanted = gold.targets_of(session, document_id)
         answers = {answer.anaphor[0].start: answer for answer in annotations.answers}
         query = (
             select(Item, Prediction)

@@ -7,20 +7,23 @@ from sqlalchemy.orm import Session
 
 from annotator import corpus
 from annotator.packing import unpack_nouns
-from annotator.tables import NOUN, Analysis, Decision, Item
+from annotator.tables import NOUN, Analysis, Decision, Document, Item
 from resolver import pipeline
 from resolver.lexicon.wordnet import load_wordnet
 from resolver.senses.model import SenseModel, Verdict
 from resolver.senses.nouns import Contexts
 
 
-def noun_items(document_id: int, analysis: pipeline.Analysis) -> list[Item]:
+def noun_items(document: Document, analysis: pipeline.Analysis) -> list[Item]:
     """One for each noun that has several senses."""
     heads = {case.span.end for case in analysis.cases}
     heads |= {candidate.head.end for case in analysis.cases for candidate in case.candidates}
+    chances = {sense.span: sense.probability for sense in analysis.document.senses}
     return [
         Item(
-            document_id=document_id,
+            document_id=document.id,
+            collection_id=document.collection_id,
+            confidence=chances[n.span],
             kind=NOUN,
             start=n.span.start,
             end=n.span.end,
@@ -46,7 +49,8 @@ def store_items(session: Session, document_id: int, fresh: Sequence[Item]) -> No
     )
     kept = {item.start: item for item in corpus.items_of(session, document_id, NOUN)}
     for item in fresh:
-        kept.setdefault(item.start, item).is_head = item.is_head
+        row = kept.setdefault(item.start, item)
+        row.is_head, row.confidence = item.is_head, item.confidence
     session.add_all(kept.values())
 
 

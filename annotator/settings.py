@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from sqlalchemy.orm import Session
 
-from annotator.tables import Setting
+from annotator.tables import Item, Setting
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,15 @@ class NounScope:
 
     which: str = "heads"  # Of anaphors and candidates; or "lemmas", or "all".
     lemmas: list[str] = field(default_factory=list)
+
+    def covers(self, noun: Item) -> bool:
+        if noun.confidence is None:
+            return False
+        return (
+            noun.is_head
+            if self.which == "heads"
+            else self.which == "all" or noun.word in self.lemmas
+        )
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The database. Any change here needs a migration."""
 
 from datetime import UTC, datetime
+from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import JSON, ForeignKey, Index, MetaData, UniqueConstraint, text
@@ -9,6 +10,19 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 ANAPHOR, NOUN = "anaphor", "noun"  # The kinds of item.
 SENSE = "sense"  # The kind of a decision that gives a noun's sense.
 RESOLVER, SENSES = "resolver", "senses"  # The kinds of version.
+MAIN_COLLECTION = 1  # Every workspace has it; documents go there unless another is named.
+
+
+class Source(StrEnum):
+    """What sort of act a decision is. The first three give answers."""
+
+    ANNOTATOR = "annotator"
+    RULING = "ruling"
+    IMPORT = "import"
+    FLAG = "flag"  # Of kind "flagged" or "cleared".
+    ASIDE = "aside"  # "aside" or "restored": for the item's whole document.
+    EDIT = "edit"  # "added" or, for a noun, "bounded".
+    REOPEN = "reopen"  # "reopened": the answers before it no longer count.
 
 
 def now() -> datetime:
@@ -38,20 +52,63 @@ class User(Table):
     folded_name: Mapped[str] = mapped_column(unique=True)
     password_hash: Mapped[str]
     role: Mapped[str]
+    is_active: Mapped[bool] = mapped_column(default=True)
+    sign_in_key: Mapped[str]  # A new one ends every sign-in.
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
 class Invitation(Table):
-    """A link that creates one user, once."""
+    """A link that works once: it creates a user or, if it names one, sets their password."""
 
     __tablename__ = "invitations"
     token_hash: Mapped[str] = mapped_column(primary_key=True)
     role: Mapped[str]
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    expires_at: Mapped[datetime | None]  # None for the link that a first start prints.
+    user: Mapped[User | None] = relationship()
+
+
+class Collection(Table):
+    """Documents that are worked on in one way."""
+
+    __tablename__ = "collections"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    folded_name: Mapped[str] = mapped_column(unique=True)
+    kinds: Mapped[list[Any]]  # Of item.
+    triggers: Mapped[list[Any]]
+    is_for_everyone: Mapped[bool]
+    overlap: Mapped[float]  # The share of its documents that are annotated twice.
+    answers_for_gold: Mapped[int]
+    is_blind: Mapped[bool]
+    is_test: Mapped[bool]
+    order: Mapped[str]
+
+
+class Member(Table):
+    __tablename__ = "members"
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    collection_id: Mapped[int] = mapped_column(ForeignKey("collections.id"), primary_key=True)
+
+
+class Guide(Table):
+    """One version of the annotation guide. Never changed."""
+
+    __tablename__ = "guides"
+    version: Mapped[int] = mapped_column(primary_key=True)
+    note: Mapped[str]
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    text: Mapped[str] = mapped_column(deferred=True)
+    user: Mapped[User | None] = relationship()
 
 
 class Document(Table):
+    """The migration also indexes its text for search, as `document_words`."""
+
     __tablename__ = "documents"
     id: Mapped[int] = mapped_column(primary_key=True)
+    collection_id: Mapped[int] = mapped_column(ForeignKey("collections.id"), index=True)
     identity: Mapped[str] = mapped_column(unique=True)
     name: Mapped[str]
     pmid: Mapped[str | None]
@@ -59,9 +116,12 @@ class Document(Table):
     title: Mapped[str]
     fingerprint: Mapped[str] = mapped_column(index=True)
     held_out: Mapped[bool]
+    is_aside: Mapped[bool] = mapped_column(default=False)
+    is_arranged: Mapped[bool] = mapped_column(default=True, index=True)  # See `arranging`.
     added_at: Mapped[datetime] = mapped_column(default=now)
     text: Mapped[str] = mapped_column(deferred=True)
     imported_trees: Mapped[list[Any] | None] = mapped_column(deferred=True)
+    collection: Mapped[Collection] = relationship()
 
 
 class Item(Table):
@@ -70,7 +130,12 @@ class Item(Table):
     __tablename__ = "items"
     __table_args__ = (
         UniqueConstraint("kind", "document_id", "start"),
-        Index(None, "kind", "word"),
+        Index(None, "kind", "word", "document_id", "start"),
+        Index(
+            "ix_items_queue",
+            *("collection_id", "kind", "is_waiting", "priority", "document_id", "start"),
+        ),
+        Index("ix_items_to_rule", "document_id", "start", sqlite_where=text("needs_ruling = 1")),
         {"sqlite_autoincrement": True},  # An open page's number never means another noun.
     )
     id: Mapped[int] = mapped_column(primary_key=True)
@@ -80,7 +145,29 @@ class Item(Table):
     end: Mapped[int]
     word: Mapped[str]  # In lower case; for a noun, its lemma.
     is_head: Mapped[bool] = mapped_column(default=False)  # Of an anaphor or a candidate.
+    confidence: Mapped[float | None]  # Of the suggestion; None if the model never saw the item.
+    # What `arranging` makes of the collection's settings.
+    collection_id: Mapped[int] = mapped_column(ForeignKey("collections.id"))
+    is_asked: Mapped[bool] = mapped_column(default=True)
+    priority: Mapped[float | None]  # Lowest first. None until the document is analysed.
+    # What `gold.refresh` makes of the decisions.
+    missing: Mapped[int] = mapped_column(default=1)  # How many more people should answer.
+    is_waiting: Mapped[bool] = mapped_column(default=False)
+    is_flagged: Mapped[bool] = mapped_column(default=False)
+    needs_ruling: Mapped[bool] = mapped_column(default=False)
     document: Mapped[Document] = relationship()
+
+
+class Lease(Table):
+    """Keeps an item, or with no item a document's, for one person for a while."""
+
+    __tablename__ = "leases"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    document_id: Mapped[int] = mapped_column(ForeignKey("documents.id"), index=True)
+    kind: Mapped[str]
+    item_id: Mapped[int | None] = mapped_column(ForeignKey("items.id", ondelete="CASCADE"))
+    expires_at: Mapped[datetime]
 
 
 class Mention(Table):
@@ -106,30 +193,50 @@ class Link(Table):
 
 
 class Decision(Table):
-    """One person's answer for one item, or the retraction of one. Never changed or deleted."""
+    """One person's act on one item, or the retraction of one. Never changed or deleted."""
 
     __tablename__ = "decisions"
     __table_args__ = (UniqueConstraint("user_id", "request_key"), Index(None, "item_id", "user_id"))
     id: Mapped[int] = mapped_column(primary_key=True)
     item_id: Mapped[int] = mapped_column(ForeignKey("items.id"))
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"), index=True)
-    source: Mapped[str]  # "annotator", "ruling" or "import"
+    source: Mapped[str]
     kind: Mapped[str | None]  # None for a retraction.
+    content: Mapped[str | None]  # Equal for two answers that say the same.
+    comment: Mapped[str | None]
+    details: Mapped[dict[str, Any] | None]  # A noun's end and lemma before and after an edit.
     sense_keys: Mapped[str | None]  # With spaces between; empty for "none of these".
     batch: Mapped[str | None] = mapped_column(index=True)  # Shared by answers given with one key.
     is_bulk: Mapped[bool] = mapped_column(default=False)  # Not looked at one by one.
     mention_id: Mapped[int | None] = mapped_column(ForeignKey("mentions.id"))
     retracts_id: Mapped[int | None] = mapped_column(ForeignKey("decisions.id"), unique=True)
+    repeats_id: Mapped[int | None] = mapped_column(ForeignKey("decisions.id"), unique=True)  # Redo.
     suggestion: Mapped[dict[str, Any] | None]
     suggested_by: Mapped[str | None]
     suggestion_visible: Mapped[bool] = mapped_column(default=False)
+    is_accepted: Mapped[bool] = mapped_column(default=False)  # It is the suggestion shown.
     guide_version: Mapped[int | None]
     milliseconds: Mapped[int | None]
     request_key: Mapped[str | None]  # Makes a request that is sent twice count once.
     created_at: Mapped[datetime] = mapped_column(default=now)
     item: Mapped[Item] = relationship()
+    user: Mapped[User | None] = relationship()
     mention: Mapped[Mention | None] = relationship(lazy="joined")
     links: Mapped[list[Link]] = relationship(lazy="selectin", order_by=Link.id)
+
+
+class Standing(Table):
+    """Each annotator's answer that counts, rewritten as gold is."""
+
+    __tablename__ = "standings"
+    __table_args__ = (Index(None, "user_id", "created_at", "kind"),)
+    item_id: Mapped[int] = mapped_column(ForeignKey("items.id"), primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    decision_id: Mapped[int] = mapped_column(ForeignKey("decisions.id"))
+    kind: Mapped[str]
+    created_at: Mapped[datetime]
+    is_upheld: Mapped[bool | None]  # By gold that is more than this answer; None without such.
+    decision: Mapped[Decision] = relationship()
 
 
 class Gold(Table):
@@ -140,6 +247,7 @@ class Gold(Table):
     decision_id: Mapped[int] = mapped_column(ForeignKey("decisions.id"))
     basis: Mapped[str]  # "ruled", "agreed", "single" or "imported"
     blind: Mapped[bool]
+    also: Mapped[list[Any] | None]  # The ids of the other decisions, where several are right.
     decision: Mapped[Decision] = relationship(lazy="joined")
 
 
@@ -151,10 +259,12 @@ class Analysis(Table):
     parser: Mapped[str]
     feature_set: Mapped[str]
     model: Mapped[str]  # That made the current predictions.
+    sense_model: Mapped[str]  # That gave the nouns their confidence.
     error: Mapped[str | None]
     used_wikipedia: Mapped[bool] = mapped_column(default=False)
     is_outdated: Mapped[bool] = mapped_column(default=False)
     acronyms: Mapped[list[Any]] = mapped_column(default=list)
+    sentence_starts: Mapped[list[Any]] = mapped_column(default=list)
     nouns: Mapped[list[Any]] = mapped_column(default=list, deferred=True)
     sentences: Mapped[list[Any]] = mapped_column(deferred=True)
 
@@ -203,7 +313,7 @@ class Job(Table):
     __tablename__ = "jobs"
     __table_args__ = (Index(None, "kind", "state"), {"sqlite_autoincrement": True})
     id: Mapped[int] = mapped_column(primary_key=True)
-    kind: Mapped[str]  # "inspect", "train", "tables" or "analyse"
+    kind: Mapped[str]  # See `Worker.step`.
     state: Mapped[str] = mapped_column(default="open")  # Then "done" or "failed".
     message: Mapped[str] = mapped_column(default="Waiting for the worker")
     done: Mapped[int] = mapped_column(default=0)

@@ -15,10 +15,10 @@ from typing import Any
 
 from sqlalchemy import delete
 
-from annotator import jobs, reports, training, versions
+from annotator import arranging, jobs, reports, training, versions
 from annotator.analysis import Analyser, answered_by_another
 from annotator.packing import pack_acronyms, pack_anaphor, pack_sentences
-from annotator.tables import Analysis, Job
+from annotator.tables import RESOLVER, SENSES, Analysis, Job
 from annotator.workspace import Workspace
 from resolver.errors import AnaphoraError
 from resolver.pipeline import answer
@@ -40,6 +40,7 @@ class Worker:
         self._check_on_trainer()
         for kind, work in (
             ("inspect", self._inspect),
+            ("arrange", self._arrange),
             ("train", self._train),
             ("tables", self._train),
             ("analyse", self._analyse),
@@ -66,6 +67,9 @@ class Worker:
         }
         _change(self.workspace, job.id, state="done", result=result)
 
+    def _arrange(self, _job: Job) -> None:
+        arranging.arrange_for(self.workspace, seconds=2)
+
     def _train(self, job: Job) -> None:
         if left := self.analyser.count_unanalysed(only_gold=True):
             total = max(job.total, left)
@@ -87,7 +91,8 @@ class Worker:
         if self.analyser.predict_some() or self.analyser.analyse_some():
             return
         with self.workspace.writing() as session:  # Under the lock, lest an import slip in.
-            stale = answered_by_another(versions.key_of(versions.active(session)))
+            keys = (versions.key_of(versions.active(session, k), k) for k in (RESOLVER, SENSES))
+            stale = answered_by_another(*keys)
             if not any(session.scalar(q.limit(1)) for q in (self.analyser.unanalysed(), stale)):
                 jobs.change(session, job.id, state="done")
 
@@ -96,7 +101,8 @@ def run_worker(home: Path, parser: str) -> None:
     workspace = Workspace(home)
     with workspace.writing() as session:  # The parser, the starter or the code may have changed.
         session.execute(delete(Analysis).where(Analysis.error.is_not(None)))
-        jobs.ensure_open(session, "analyse")
+        for kind in ("arrange", "analyse"):
+            jobs.ensure_open(session, kind)
     worker = Worker(workspace, parser)
     while True:
         if not worker.step():

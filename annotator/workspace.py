@@ -2,6 +2,7 @@
 
 import secrets
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
+from annotator import collections, guide
 from annotator.home import DATABASE_FILE, shipped_folder
 from resolver.errors import AnaphoraError
 
@@ -36,6 +38,7 @@ class Workspace:
         event.listen(self.engine, "connect", _configure)
         event.listen(self.engine, "begin", _begin)
         self._writer = self.engine.execution_options(writes=True)
+        self._turn = threading.Lock()
         try:
             home.mkdir(parents=True, exist_ok=True, mode=0o700)
             self.models.mkdir(exist_ok=True)
@@ -52,7 +55,8 @@ class Workspace:
     @contextmanager
     def writing(self) -> Iterator[Session]:
         """Holds the write lock from the start, and commits at the end: keep the work short."""
-        with Session(self._writer, expire_on_commit=False) as session, session.begin():
+        # SQLite makes a waiting writer sleep and try again; a lock hands over at once.
+        with self._turn, Session(self._writer, expire_on_commit=False) as session, session.begin():
             yield session
 
     def _migrate(self) -> None:
@@ -70,6 +74,10 @@ class Workspace:
             with self._writer.begin() as connection:
                 config.attributes["connection"] = connection
                 command.upgrade(config, "head")
+                with Session(connection) as session:
+                    collections.ensure_main(session)
+                    guide.ensure_first(session)
+                    session.flush()
 
     def _read_secret_key(self) -> str:
         path = self.home / "secret.key"

@@ -16,7 +16,7 @@ export function withKey(key) {
 }
 
 export function isShortcut(event) {
-  const isElsewhere = event.target.closest?.('input:not([type="checkbox"]), textarea, dialog')
+  const isElsewhere = event.target.closest?.('input:not([type="checkbox"]), select, textarea, dialog[open]')
     || (event.key === "Enter" && event.target.closest?.("a, button, summary"));
   const isBrowsers = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
   return !isElsewhere && !isBrowsers;

@@ -9,7 +9,8 @@ from annotator.importing import DEMO_ABSTRACTS, import_files
 from annotator.roles import ROLES
 from annotator.workspace import Workspace
 from resolver.formats.files import ReadOptions, read_paths
-from tests.support import PASSWORD
+from tests.eutils_server import eutils_server
+from tests.support import PASSWORD, set_rules, suggestions
 from tests.wikipedia_server import wikipedia_server
 
 settings.register_profile(
@@ -33,6 +34,7 @@ def workspace(tmp_path):
 @pytest.fixture(scope="session")
 def demo_home(tmp_path_factory):
     workspace = Workspace(tmp_path_factory.mktemp("demo"))
+    set_rules(workspace, order="reading")
     import_files(workspace, read_paths([DEMO_ABSTRACTS], ReadOptions()))
     for role in ROLES:
         accounts.add_user(workspace, role, PASSWORD, role)
@@ -45,7 +47,7 @@ def demo_home(tmp_path_factory):
 
 @pytest.fixture
 def demo(demo_home, tmp_path):
-    """The demo abstracts, analysed by the real models, and a user named after each role."""
+    """The demo abstracts in reading order, analysed by the real models, and a user a role."""
     return Workspace(shutil.copytree(demo_home, tmp_path / "home"))
 
 
@@ -54,3 +56,15 @@ def wikipedia(monkeypatch):
     with wikipedia_server() as server:
         monkeypatch.setenv("ANAPHORA_WIKIPEDIA_API", server.api)
         yield server
+
+
+@pytest.fixture
+def pubmed():
+    with eutils_server() as server:
+        yield server
+
+
+@pytest.fixture
+def items(demo):
+    """The demo's anaphors, in reading order."""
+    return [item for item, _, _ in suggestions(demo)]

@@ -1,16 +1,19 @@
 """Who may use which view. A view that does not say is for admins."""
 
+import hmac
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from flask import Flask, abort, current_app, redirect, request, url_for
+from flask import Flask, abort, current_app, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import LoginManager, UserMixin, current_user
 from htmx_flask import request as htmx_request
 
+from annotator import collections
 from annotator.accounts import has_role
-from annotator.tables import User
-from webapp.context import reading
+from annotator.tables import Document, Item, User
+from annotator.viewer import Viewer
+from webapp.context import load, reading
 
 ANYONE = "anyone"
 
@@ -20,6 +23,17 @@ View = TypeVar("View", bound=Callable[..., Any])
 class SignedIn(UserMixin):
     def __init__(self, user: User) -> None:
         self.id, self.name, self.role = user.id, user.name, user.role
+        self._sign_in_key = user.sign_in_key
+
+    def get_id(self) -> str:
+        return f"{self.id}:{self._sign_in_key}"
+
+    @property
+    def mark(self) -> str:
+        """Tells a page's owner from whoever signs in later, here or in another workspace."""
+        return hmac.new(
+            current_app.config["SECRET_KEY"].encode(), b"%d" % self.id, "sha256"
+        ).hexdigest()[:16]
 
     def can_be(self, role: str) -> bool:
         return has_role(self.role, role)
@@ -28,6 +42,9 @@ class SignedIn(UserMixin):
 def init_app(app: Flask) -> None:
     LoginManager(app).user_loader(_load_user)
     app.before_request(_check_role)
+    app.jinja_env.globals.update(
+        viewer=viewer, seen_collections=lambda: collections.listed(reading(), viewer().sees)
+    )
 
 
 def needs(role: str) -> Callable[[View], View]:
@@ -38,9 +55,36 @@ def needs(role: str) -> Callable[[View], View]:
     return mark
 
 
-def _load_user(number: str) -> SignedIn | None:
+def viewer() -> Viewer:
+    if "viewer" not in g:
+        g.viewer = Viewer.load(reading(), current_user.id, current_user.role)
+    return g.viewer
+
+
+def load_item(number: int, *, with_answers: bool = False) -> Item:
+    """`with_answers` is for a view that shows what the model or other people said."""
+    item = load(Item, number)
+    check_collection(item.collection_id, with_answers=with_answers)
+    return item
+
+
+def load_document(number: int, *, with_answers: bool = False) -> Document:
+    document = load(Document, number)
+    check_collection(document.collection_id, with_answers=with_answers)
+    return document
+
+
+def check_collection(number: int, *, with_answers: bool = False) -> None:
+    if number not in viewer().sees:
+        abort(403, "This is in a collection that you do not work on.")
+    if with_answers and number in viewer().blind_to:
+        abort(403, "You annotate this collection blind, so its other answers are closed to you.")
+
+
+def _load_user(signed_in: str) -> SignedIn | None:
+    number, _, key = signed_in.partition(":")
     user = reading().get(User, int(number))
-    return SignedIn(user) if user else None
+    return SignedIn(user) if user and user.is_active and user.sign_in_key == key else None
 
 
 def _check_role() -> ResponseReturnValue | None:

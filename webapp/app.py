@@ -8,7 +8,21 @@ from annotator.home import shipped_folder
 from annotator.workspace import Workspace
 from resolver.limits import MAX_DOCUMENT_CHARACTERS, MAX_FILE_BYTES
 from webapp import access, context, responses, wording
-from webapp.screens import accounts, admin, annotate, corpus, errors, inspect, senses
+from webapp.screens import (
+    accounts,
+    adjudicate,
+    admin,
+    answer,
+    collections,
+    corpus,
+    errors,
+    guide,
+    inspect,
+    lemmas,
+    people,
+    search,
+    team,
+)
 
 MOST_UPLOADED_FILES = 10_000
 
@@ -35,6 +49,21 @@ def create_app(workspace: Workspace) -> Flask:
     CSRFProtect(app)
     responses.init_app(app)
     wording.init_app(app)
-    for screen in (accounts, corpus, annotate, senses, inspect, errors, admin):
+    for name in wording.SCREENS.values():
+        app.register_blueprint(answer.blueprint, name=name, url_prefix=f"/{name}")
+    for screen in (
+        accounts,
+        corpus,
+        lemmas,
+        guide,
+        search,
+        adjudicate,
+        team,
+        inspect,
+        errors,
+        admin,
+        collections,
+        people,
+    ):
         app.register_blueprint(screen.blueprint)
     return app

@@ -6,6 +6,7 @@ from typing import TypeVar
 from flask import Flask, abort, current_app, g, request
 from sqlalchemy.orm import Session
 
+from annotator import arranging
 from annotator.tables import Table
 from annotator.workspace import Workspace
 
@@ -36,6 +37,12 @@ def forget_reads() -> None:
         session.close()
 
 
+def arrange_soon() -> None:
+    """A small collection is done before the next page; the worker finishes a large one."""
+    forget_reads()
+    arranging.arrange_for(workspace(), seconds=1.5)
+
+
 def load(table: type[Row], number: int) -> Row:
     row = reading().get(table, number) if 0 <= number < 2**63 else None
     return row or abort(404)
@@ -45,12 +52,13 @@ def load(table: type[Row], number: int) -> Row:
 class Page:
     number: int
     last: int
+    size: int
 
     @classmethod
-    def requested(cls, rows: int) -> "Page":
-        last = max(-(-rows // ROWS_A_PAGE), 1)
-        return cls(min(max(request.args.get("page", 1, type=int), 1), last), last)
+    def requested(cls, rows: int, size: int = ROWS_A_PAGE) -> "Page":
+        last = max(-(-rows // size), 1)
+        return cls(min(max(request.args.get("page", 1, type=int), 1), last), last, size)
 
     @property
     def offset(self) -> int:
-        return (self.number - 1) * ROWS_A_PAGE
+        return (self.number - 1) * self.size

@@ -2,9 +2,11 @@
 
 from flask import Flask, Response, render_template, request
 from flask.typing import ResponseReturnValue
+from flask_wtf.csrf import CSRFError
 from htmx_flask import request as htmx_request
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import BadRequest, HTTPException
 
+from resolver.errors import InputError
 from resolver.limits import MAX_FILE_BYTES
 from webapp.access import ANYONE, needs
 
@@ -14,6 +16,7 @@ _POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancest
 def init_app(app: Flask) -> None:
     app.after_request(_add_headers)
     app.register_error_handler(HTTPException, _explain)
+    app.register_error_handler(InputError, lambda error: _explain(BadRequest(str(error))))
     app.add_url_rule("/healthz", view_func=healthz)
 
 
@@ -37,5 +40,6 @@ def _explain(error: HTTPException) -> ResponseReturnValue:
     if status == 413:
         message = f"That is too much at once: up to {MAX_FILE_BYTES // 10**6} MB can be uploaded."
     if htmx_request.htmx:
+        status = 401 if isinstance(error, CSRFError) else status  # Signing in again mends it.
         return Response(message, status, mimetype="text/plain")
     return render_template("problem.html", name=error.name, message=message), status

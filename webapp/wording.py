@@ -1,11 +1,15 @@
 """How the kinds of answer, and numbers, are put to people."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
+from urllib.parse import urlencode
 
-from flask import Flask
+from flask import Flask, request
+from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
+from annotator.search import HIT_CLOSES, HIT_OPENS
 from resolver.annotations import Kind, Mention
 from resolver.document import Acronym
 from resolver.evaluation.metrics import MEASURES, Share
@@ -19,7 +23,6 @@ class Choice(NamedTuple):
     example: str
 
 
-# A change of meaning here needs a new `decisions.GUIDE_VERSION`.
 CHOICES = {
     Kind.CLAUSE: Choice("c", "A clause or sentence", "Prolactin rose. This suggests"),
     Kind.PAPER: Choice("p", "The paper or its findings", "this study, these results"),
@@ -31,13 +34,30 @@ CHOICES = {
     Kind.SKIPPED: Choice("s", "Skip", ""),
 }
 
+TASKS = {"anaphor": "Anaphors", "noun": "Senses"}  # By kind of item, as is the next.
+SCREENS = {"anaphor": "annotate", "noun": "senses"}
+
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+
 
 def init_app(app: Flask) -> None:
     app.jinja_env.globals.update(
-        CHOICES=CHOICES, MEASURES=MEASURES, SENSE_MEASURES=SENSE_MEASURES, Share=Share
+        CHOICES=CHOICES,
+        MEASURES=MEASURES,
+        SENSE_MEASURES=SENSE_MEASURES,
+        Share=Share,
+        TASKS=TASKS,
+        SCREENS=SCREENS,
+        here_with=here_with,
     )
     app.jinja_env.filters.update(
-        words=words, counted=counted, chance=chance, spaced=spaced, expanded=expanded
+        words=words,
+        counted=counted,
+        chance=chance,
+        spaced=spaced,
+        expanded=expanded,
+        markdown=markdown,
+        with_hits=with_hits,
     )
 
 
@@ -55,6 +75,25 @@ def expanded(words: str, text: str, acronyms: Sequence[Acronym]) -> Markup:
         parts += [escape(words[done : span.start]), explained]
         done = span.end
     return Markup().join([*parts, words[done:]])
+
+
+def markdown(text: str) -> Markup:
+    """HTML in it stays text."""
+    return Markup(_MARKDOWN.render(text))
+
+
+def with_hits(snippet: str) -> Markup:
+    return Markup(
+        re.sub(
+            f"{HIT_OPENS}(.*?){HIT_CLOSES}", r"<mark>\1</mark>", escape(snippet), flags=re.DOTALL
+        )
+    )
+
+
+def here_with(**changes: object) -> str:
+    """This page's address, with some arguments changed."""
+    arguments = {k: v for k, v in (request.args.to_dict() | changes).items() if v not in ("", None)}
+    return request.script_root + request.path + ("?" + urlencode(arguments) if arguments else "")
 
 
 def spaced(lemma: str) -> str:

@@ -9,28 +9,20 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
-        "documents",
+        "collections",
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("identity", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
-        sa.Column("pmid", sa.String(), nullable=True),
-        sa.Column("doi", sa.String(), nullable=True),
-        sa.Column("title", sa.String(), nullable=False),
-        sa.Column("fingerprint", sa.String(), nullable=False),
-        sa.Column("held_out", sa.Boolean(), nullable=False),
-        sa.Column("added_at", sa.DateTime(), nullable=False),
-        sa.Column("text", sa.String(), nullable=False),
-        sa.Column("imported_trees", sa.JSON(none_as_null=True), nullable=True),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_documents")),
-        sa.UniqueConstraint("identity", name=op.f("uq_documents_identity")),
-    )
-    op.create_index(op.f("ix_documents_doi"), "documents", ["doi"], unique=False)
-    op.create_index(op.f("ix_documents_fingerprint"), "documents", ["fingerprint"], unique=False)
-    op.create_table(
-        "invitations",
-        sa.Column("token_hash", sa.String(), nullable=False),
-        sa.Column("role", sa.String(), nullable=False),
-        sa.PrimaryKeyConstraint("token_hash", name=op.f("pk_invitations")),
+        sa.Column("folded_name", sa.String(), nullable=False),
+        sa.Column("kinds", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("triggers", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("is_for_everyone", sa.Boolean(), nullable=False),
+        sa.Column("overlap", sa.Double(), nullable=False),
+        sa.Column("answers_for_gold", sa.Integer(), nullable=False),
+        sa.Column("is_blind", sa.Boolean(), nullable=False),
+        sa.Column("is_test", sa.Boolean(), nullable=False),
+        sa.Column("order", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_collections")),
+        sa.UniqueConstraint("folded_name", name=op.f("uq_collections_folded_name")),
     )
     op.create_table(
         "jobs",
@@ -60,6 +52,8 @@ def upgrade() -> None:
         sa.Column("folded_name", sa.String(), nullable=False),
         sa.Column("password_hash", sa.String(), nullable=False),
         sa.Column("role", sa.String(), nullable=False),
+        sa.Column("is_active", sa.Boolean(), nullable=False),
+        sa.Column("sign_in_key", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_users")),
         sa.UniqueConstraint("folded_name", name=op.f("uq_users_folded_name")),
@@ -90,15 +84,74 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("term", name=op.f("pk_wikipedia_topics")),
     )
     op.create_table(
+        "documents",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("collection_id", sa.Integer(), nullable=False),
+        sa.Column("identity", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("pmid", sa.String(), nullable=True),
+        sa.Column("doi", sa.String(), nullable=True),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.Column("held_out", sa.Boolean(), nullable=False),
+        sa.Column("is_aside", sa.Boolean(), nullable=False),
+        sa.Column("is_arranged", sa.Boolean(), nullable=False),
+        sa.Column("added_at", sa.DateTime(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("imported_trees", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["collection_id"], ["collections.id"], name=op.f("fk_documents_collection_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_documents")),
+        sa.UniqueConstraint("identity", name=op.f("uq_documents_identity")),
+    )
+    op.create_index(
+        op.f("ix_documents_collection_id"), "documents", ["collection_id"], unique=False
+    )
+    op.create_index(op.f("ix_documents_doi"), "documents", ["doi"], unique=False)
+    op.create_index(op.f("ix_documents_fingerprint"), "documents", ["fingerprint"], unique=False)
+    op.create_index(op.f("ix_documents_is_arranged"), "documents", ["is_arranged"], unique=False)
+    op.create_table(
+        "guides",
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("note", sa.String(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_guides_user_id")),
+        sa.PrimaryKeyConstraint("version", name=op.f("pk_guides")),
+    )
+    op.create_table(
+        "invitations",
+        sa.Column("token_hash", sa.String(), nullable=False),
+        sa.Column("role", sa.String(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=True),
+        sa.Column("expires_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_invitations_user_id")),
+        sa.PrimaryKeyConstraint("token_hash", name=op.f("pk_invitations")),
+    )
+    op.create_table(
+        "members",
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("collection_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["collection_id"], ["collections.id"], name=op.f("fk_members_collection_id")
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_members_user_id")),
+        sa.PrimaryKeyConstraint("user_id", "collection_id", name=op.f("pk_members")),
+    )
+    op.create_table(
         "analyses",
         sa.Column("document_id", sa.Integer(), nullable=False),
         sa.Column("parser", sa.String(), nullable=False),
         sa.Column("feature_set", sa.String(), nullable=False),
         sa.Column("model", sa.String(), nullable=False),
+        sa.Column("sense_model", sa.String(), nullable=False),
         sa.Column("error", sa.String(), nullable=True),
         sa.Column("used_wikipedia", sa.Boolean(), nullable=False),
         sa.Column("is_outdated", sa.Boolean(), nullable=False),
         sa.Column("acronyms", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("sentence_starts", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("nouns", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("sentences", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(
@@ -115,6 +168,17 @@ def upgrade() -> None:
         sa.Column("end", sa.Integer(), nullable=False),
         sa.Column("word", sa.String(), nullable=False),
         sa.Column("is_head", sa.Boolean(), nullable=False),
+        sa.Column("confidence", sa.Double(), nullable=True),
+        sa.Column("collection_id", sa.Integer(), nullable=False),
+        sa.Column("is_asked", sa.Boolean(), nullable=False),
+        sa.Column("priority", sa.Double(), nullable=True),
+        sa.Column("missing", sa.Integer(), nullable=False),
+        sa.Column("is_waiting", sa.Boolean(), nullable=False),
+        sa.Column("is_flagged", sa.Boolean(), nullable=False),
+        sa.Column("needs_ruling", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["collection_id"], ["collections.id"], name=op.f("fk_items_collection_id")
+        ),
         sa.ForeignKeyConstraint(
             ["document_id"], ["documents.id"], name=op.f("fk_items_document_id")
         ),
@@ -124,7 +188,25 @@ def upgrade() -> None:
         ),
         sqlite_autoincrement=True,
     )
-    op.create_index(op.f("ix_items_kind_word"), "items", ["kind", "word"], unique=False)
+    op.create_index(
+        op.f("ix_items_kind_word_document_id_start"),
+        "items",
+        ["kind", "word", "document_id", "start"],
+        unique=False,
+    )
+    op.create_index(
+        "ix_items_queue",
+        "items",
+        ["collection_id", "kind", "is_waiting", "priority", "document_id", "start"],
+        unique=False,
+    )
+    op.create_index(
+        "ix_items_to_rule",
+        "items",
+        ["document_id", "start"],
+        unique=False,
+        sqlite_where=sa.text("needs_ruling = 1"),
+    )
     op.create_table(
         "mentions",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -150,14 +232,19 @@ def upgrade() -> None:
         sa.Column("user_id", sa.Integer(), nullable=True),
         sa.Column("source", sa.String(), nullable=False),
         sa.Column("kind", sa.String(), nullable=True),
+        sa.Column("content", sa.String(), nullable=True),
+        sa.Column("comment", sa.String(), nullable=True),
+        sa.Column("details", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("sense_keys", sa.String(), nullable=True),
         sa.Column("batch", sa.String(), nullable=True),
         sa.Column("is_bulk", sa.Boolean(), nullable=False),
         sa.Column("mention_id", sa.Integer(), nullable=True),
         sa.Column("retracts_id", sa.Integer(), nullable=True),
+        sa.Column("repeats_id", sa.Integer(), nullable=True),
         sa.Column("suggestion", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("suggested_by", sa.String(), nullable=True),
         sa.Column("suggestion_visible", sa.Boolean(), nullable=False),
+        sa.Column("is_accepted", sa.Boolean(), nullable=False),
         sa.Column("guide_version", sa.Integer(), nullable=True),
         sa.Column("milliseconds", sa.Integer(), nullable=True),
         sa.Column("request_key", sa.String(), nullable=True),
@@ -167,10 +254,14 @@ def upgrade() -> None:
             ["mention_id"], ["mentions.id"], name=op.f("fk_decisions_mention_id")
         ),
         sa.ForeignKeyConstraint(
+            ["repeats_id"], ["decisions.id"], name=op.f("fk_decisions_repeats_id")
+        ),
+        sa.ForeignKeyConstraint(
             ["retracts_id"], ["decisions.id"], name=op.f("fk_decisions_retracts_id")
         ),
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_decisions_user_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_decisions")),
+        sa.UniqueConstraint("repeats_id", name=op.f("uq_decisions_repeats_id")),
         sa.UniqueConstraint("retracts_id", name=op.f("uq_decisions_retracts_id")),
         sa.UniqueConstraint(
             "user_id", "request_key", name=op.f("uq_decisions_user_id_request_key")
@@ -181,6 +272,24 @@ def upgrade() -> None:
         op.f("ix_decisions_item_id_user_id"), "decisions", ["item_id", "user_id"], unique=False
     )
     op.create_index(op.f("ix_decisions_user_id"), "decisions", ["user_id"], unique=False)
+    op.create_table(
+        "leases",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("document_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("item_id", sa.Integer(), nullable=True),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_leases_document_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["item_id"], ["items.id"], name=op.f("fk_leases_item_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_leases_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_leases")),
+    )
+    op.create_index(op.f("ix_leases_document_id"), "leases", ["document_id"], unique=False)
     op.create_table(
         "predictions",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -205,6 +314,7 @@ def upgrade() -> None:
         sa.Column("decision_id", sa.Integer(), nullable=False),
         sa.Column("basis", sa.String(), nullable=False),
         sa.Column("blind", sa.Boolean(), nullable=False),
+        sa.Column("also", sa.JSON(none_as_null=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["decision_id"], ["decisions.id"], name=op.f("fk_gold_decision_id")
         ),
@@ -233,3 +343,38 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_links_decision_id"), "links", ["decision_id"], unique=False)
     op.create_index(op.f("ix_links_document_id"), "links", ["document_id"], unique=False)
+    op.create_table(
+        "standings",
+        sa.Column("item_id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("decision_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("is_upheld", sa.Boolean(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["decision_id"], ["decisions.id"], name=op.f("fk_standings_decision_id")
+        ),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("fk_standings_item_id")),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_standings_user_id")),
+        sa.PrimaryKeyConstraint("item_id", "user_id", name=op.f("pk_standings")),
+    )
+    op.create_index(
+        op.f("ix_standings_user_id_created_at_kind"),
+        "standings",
+        ["user_id", "created_at", "kind"],
+        unique=False,
+    )
+    op.execute(
+        "CREATE VIRTUAL TABLE document_words USING fts5(text, content='documents', "
+        "content_rowid='id', tokenize='porter unicode61 remove_diacritics 2')"
+    )
+    # A stored text never changes, so updates need no trigger.
+    op.execute(
+        "CREATE TRIGGER document_added AFTER INSERT ON documents BEGIN "
+        "INSERT INTO document_words (rowid, text) VALUES (new.id, new.text); END"
+    )
+    op.execute(
+        "CREATE TRIGGER document_deleted AFTER DELETE ON documents BEGIN "
+        "INSERT INTO document_words (document_words, rowid, text) "
+        "VALUES ('delete', old.id, old.text); END"
+    )

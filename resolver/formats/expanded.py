@@ -33,7 +33,9 @@ def expand(document: Document, confidence: float = CONFIDENT) -> str:
         ):
             continue
         # "Its metabolites" is "clozapine's metabolites" by now.
-        first, end = (bisect_left(replaced, Span(edge, edge)) for edge in (phrase.start, phrase.end))
+        first, end = (
+            bisect_left(replaced, Span(edge, edge)) for edge in (phrase.start, phrase.end)
+        )
         inner = {s: names[s] for s in replaced[first:end] if len(names[s]) < _LONGEST_INNER_NAME}
         name = " ".join(_replace(text, phrase, inner).split())
         names[anaphor.span] = _in_place_of(pronoun, name, phrase.start in capitals)

@@ -86,4 +86,4 @@ def test_the_public_abstracts_are_all_accounted_for(workspace):
     assert (report.added, report.skipped["no abstract"], report.refused) == (2108, 214, [])
     assert report.added + report.already_there + report.skipped.total() == 2642
     with workspace.reading() as session:
-        assert corpus.totals(session).documents == 2108
+        assert corpus.totals(session, [1]).documents == 2108

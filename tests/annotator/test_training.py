@@ -80,7 +80,7 @@ def test_a_version_that_learns_the_groups_convention_goes_live(demo):
     with demo.reading() as session:
         assert versions.active(session).name == "v1"
         assert set(session.scalars(select(Prediction.model).where(Prediction.is_current))) == {"v1"}
-        mistakes, _ = review.find_mistakes(session)
+        mistakes, _ = review.find_mistakes(session, [1])
         assert mistakes and all(m.out_of_fold != m.item.document.held_out for m in mistakes)
 
 

@@ -28,10 +28,10 @@ def test_pasted_text_is_served_before_the_corpus(workspace):
     worker = Worker(workspace, "builtin")
     worker.step()
     with workspace.reading() as session:
-        assert (session.get(Job, job.id).state, corpus.totals(session).analysed) == ("done", 0)
+        assert (session.get(Job, job.id).state, corpus.totals(session, [1]).analysed) == ("done", 0)
     finish(worker)
     with workspace.reading() as session:
-        assert (jobs.latest(session, "analyse").state, corpus.totals(session).analysed) == (
+        assert (jobs.latest(session, "analyse").state, corpus.totals(session, [1]).analysed) == (
             "done",
             1,
         )

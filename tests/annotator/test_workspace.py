@@ -14,7 +14,9 @@ from resolver.errors import AnaphoraError
 
 def test_the_migrations_make_the_tables(workspace):
     with workspace.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Table.metadata) == []
+        not_search = {"include_name": lambda name, *_: not str(name).startswith("document_words")}
+        context = MigrationContext.configure(connection, opts=not_search)
+        assert compare_metadata(context, Table.metadata) == []
 
 
 def test_each_workspace_keeps_a_private_secret(workspace, tmp_path):
@@ -25,7 +27,7 @@ def test_each_workspace_keeps_a_private_secret(workspace, tmp_path):
 
 def test_foreign_keys_hold(workspace):
     with pytest.raises(IntegrityError), workspace.writing() as session:
-        session.add(Item(document_id=99, start=0, end=2, word="it"))
+        session.add(Item(document_id=99, collection_id=1, start=0, end=2, word="it"))
 
 
 def test_a_workspace_from_a_newer_release_is_refused(workspace):

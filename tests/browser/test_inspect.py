@@ -15,10 +15,10 @@ SIXTY_WORDS = (
 )
 
 
-def test_a_long_sentence_is_legible_linked_and_can_be_stepped_through(page, serve, sign_in, demo):
+def test_a_long_sentence_is_legible_linked_and_can_be_stepped_through(page, web, sign_in, demo):
     import_files(demo, [Contents("file", [Record("long", SIXTY_WORDS)])])
     Analyser(demo, "builtin").analyse_some()
-    sign_in(serve(demo), "reviewer", f"/inspect/{suggestions(demo)[-1][0].id}")
+    sign_in(web, "reviewer", f"/inspect/{suggestions(demo)[-1][0].id}")
 
     tree = page.locator("svg.tree")
     assert tree.evaluate("svg => 13 * svg.getScreenCTM().a") >= 11

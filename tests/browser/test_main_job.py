@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from annotator import gold
 from annotator.importing import DEMO_ABSTRACTS
-from tests.support import PASSWORD
+from tests.support import PASSWORD, set_rules
 
 
 def drag(page, first, last):
@@ -14,6 +14,7 @@ def drag(page, first, last):
 
 
 def test_from_an_empty_workspace_to_a_retrained_model(page, serve, sign_in, workspace):
+    set_rules(workspace, order="reading")
     server = serve(workspace)
     page.goto(server.first_link())
     page.get_by_label("Name").fill("admin")

@@ -1,5 +1,7 @@
 import re
+import uuid
 
+import lxml.html
 import pytest
 
 from tests.support import PASSWORD
@@ -7,7 +9,7 @@ from webapp.app import create_app
 
 
 class Visitor:
-    """A test client that sends the CSRF token, as a browser's forms do."""
+    """A test client that sends what a browser's forms and keys do."""
 
     def __init__(self, app, name=None):
         self.client = app.test_client()
@@ -18,6 +20,25 @@ class Visitor:
 
     def post(self, address, **form):
         return self.client.post(address, data={"csrf_token": self.token, **form})
+
+    def page(self, address):
+        reply = self.get(address, follow_redirects=True)
+        assert reply.status_code == 200, reply.text
+        return lxml.html.fromstring(reply.text)
+
+    def key(self, address, on=None, **form):
+        """Posts from the page `on`, by default the address itself as it is now."""
+        page = self.page(address) if on is None else self.page(on) if isinstance(on, str) else on
+        fields = {
+            field.name: field.value
+            for field in page.xpath("//*[@id='question']//input[@type='hidden']")
+        }
+        fields |= {"who": page.get_element_by_id("work").get("data-who"), "milliseconds": 1200}
+        fields |= {"csrf_token": self.token, "request_key": uuid.uuid4().hex}
+        return self.client.post(address, data=fields | form, headers={"HX-Request": "true"})
+
+    def offered(self, address):
+        return self.page(address).xpath("//button/@data-antecedent")
 
 
 @pytest.fixture

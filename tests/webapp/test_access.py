@@ -4,28 +4,21 @@ import pytest
 
 from annotator import accounts
 from annotator.roles import ROLES
-from tests.support import PASSWORD
+from tests.support import PASSWORD, set_rules, user_id
+from tests.webapp.routes import routes
 
 PUBLIC = {"static", "healthz", "accounts.sign_in", "accounts.welcome"}
+FOR_ANNOTATORS = (
+    *("annotate.", "senses.", "lemmas.", "corpus.home", "search.show", "adjudicate.story"),
+    *("guide.show", "guide.keys", "accounts.sign_out", "accounts.password"),
+)
+FOR_REVIEWERS = ("inspect.", "errors.", "adjudicate.", "team.")
 
 
 def least_role(endpoint):
-    if endpoint.startswith(("annotate.", "senses.")) or endpoint in {
-        "corpus.home",
-        "accounts.sign_out",
-    }:
+    if endpoint.startswith(FOR_ANNOTATORS):
         return "annotator"
-    return "reviewer" if endpoint.startswith(("inspect.", "errors.")) else "admin"
-
-
-def routes(app):
-    for rule in app.url_map.iter_rules():
-        for method in rule.methods & {"GET", "POST"}:
-            yield (
-                rule.endpoint,
-                method,
-                re.sub(r"<.+?>", "1", re.sub(r"<any\((\w+).+?>", r"\1", rule.rule)),
-            )
+    return "reviewer" if endpoint.startswith(FOR_REVIEWERS) else "admin"
 
 
 @pytest.mark.parametrize("role", [None, *ROLES])
@@ -96,3 +89,49 @@ def test_guessing_is_throttled(visit):
         visitor.post("/sign-in", name="admin", password="wrong").status_code for _ in range(11)
     ]
     assert codes == [401] * 10 + [429]
+
+
+def test_an_annotator_cannot_rule_or_open_another_groups_collection(demo, visit):
+    annotator = visit("annotator")
+    page = annotator.page("/annotate/1")
+    assert annotator.key("/annotate/1?rule=1", page, kind="paper").status_code == 403
+    set_rules(demo, "reviewer")
+    assert annotator.key("/annotate/1", page, kind="paper").status_code == 403
+    for address in ("/annotate/1", "/annotate/document/1", "/history/1"):
+        assert annotator.get(address).status_code == 403
+    assert "Veltrapine" not in annotator.get("/").text + annotator.get("/search?q=dose").text
+
+
+def link_in(reply):
+    return re.search(r"/welcome/[\w-]+", reply.text)[0]
+
+
+def test_an_invitation_gives_its_role_once(visit):
+    link, invited = link_in(visit("admin").post("/admin/people/invite", role="reviewer")), visit()
+    assert invited.post(link, name="Annotator", password=PASSWORD).status_code == 400
+    invited.post(link, name="new", password=PASSWORD)
+    assert [invited.get(a).status_code for a in ("/errors", "/admin", link)] == [200, 403, 404]
+
+
+@pytest.mark.parametrize("how", ["changed", "reset", "deactivated"])
+def test_other_sign_ins_end(demo, visit, how):
+    elsewhere, admin = visit("annotator"), visit("admin")
+    address = f"/admin/people/{user_id(demo, 'annotator')}"
+    if how == "changed":
+        visit("annotator").post("/password", current=PASSWORD, password="another password")
+    elif how == "reset":
+        visit().post(link_in(admin.post(f"{address}/reset")), password="another password")
+    else:
+        admin.post(address, role="annotator", is_active="no")
+    assert elsewhere.get("/").location == "/sign-in"
+    tries = [
+        visit().post("/sign-in", name="annotator", password=p)
+        for p in (PASSWORD, "another password")
+    ]
+    assert [reply.status_code for reply in tries] == [401, 401 if how == "deactivated" else 302]
+
+
+def test_the_last_admin_stays(demo, visit):
+    admin = visit("admin")
+    refused = admin.post(f"/admin/people/{user_id(demo, 'admin')}", role="reviewer")
+    assert "needs one active admin" in refused.text and admin.get("/admin").status_code == 200

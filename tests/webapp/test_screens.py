@@ -1,12 +1,10 @@
 import io
-import re
 
 import pytest
 from sqlalchemy import select
 
 from annotator.analysis import Analyser
-from annotator.mentions import answer_of
-from annotator.tables import Decision, Job
+from annotator.tables import Job
 from tests.support import decide, suggestions
 
 MARKUP = '<img src=x onerror="alert(1)"> {{7*7}}'
@@ -16,50 +14,6 @@ def upload(visitor, files, **form):
     return visitor.post(
         "/corpus/upload", files=[(io.BytesIO(c), name) for name, c in files.items()], **form
     )
-
-
-def answer(visitor, item=1, **form):
-    shown = re.search(r'data-prediction="(\d+)"', visitor.get(f"/annotate/{item}").text)[1]
-    defaults = {"kind": "same", "prediction": shown, "request_key": "key", "milliseconds": 1200}
-    return visitor.post(f"/annotate/{item}", **defaults | form)
-
-
-def all_decisions(workspace):
-    with workspace.reading() as session:
-        return session.scalars(select(Decision)).all()
-
-
-def test_an_answer_records_its_circumstances_and_moves_on(demo, visit):
-    reply = answer(visit("annotator"), antecedent=["t0-0", "c1"])
-    [decision] = all_decisions(demo)
-    assert reply.headers["HX-Push-Url"] == "/annotate/2"
-    assert len(answer_of(decision).antecedents) == 2
-    assert (
-        decision.suggested_by.startswith("starter-") and decision.suggestion["status"] == "resolved"
-    )
-    assert (decision.suggestion_visible, decision.guide_version, decision.milliseconds) == (
-        True,
-        1,
-        1200,
-    )
-
-
-@pytest.mark.parametrize(
-    ("form", "status"),
-    [
-        ({}, 400),
-        ({"kind": "perhaps"}, 400),
-        ({"antecedent": "c999"}, 400),
-        ({"antecedent": "t5-2"}, 400),
-        ({"antecedent": "t0-9999"}, 400),
-        ({"antecedent": "t0-40"}, 400),
-        ({"antecedent": "c1", "milliseconds": "-1"}, 400),
-        ({"antecedent": "c1", "prediction": "2"}, 409),
-    ],
-)
-def test_an_answer_that_makes_no_sense_is_refused(demo, visit, form, status):
-    assert answer(visit("annotator"), **form).status_code == status
-    assert all_decisions(demo) == []
 
 
 def test_a_broken_upload_is_refused_and_the_others_go_in(visit):
@@ -77,12 +31,17 @@ def test_users_text_stays_text_on_every_page(demo, visit):
     Analyser(demo, "builtin").analyse_some()
     item = suggestions(demo)[-1][0]
     decide(demo, "annotator", item, "non-referential")
+    admin.key(f"/annotate/{item.id}/flagged", f"/annotate/{item.id}", comment=MARKUP)
     for address in (
         "/",
         f"/annotate/{item.id}",
         f"/inspect/{item.id}",
         f"/inspect/{item.id}?unfold=1",
         "/errors",
+        f"/annotate/{item.id}?document=1",
+        f"/adjudicate/{item.id}",
+        f"/history/{item.id}",
+        "/search?q=img",
     ):
         page = admin.get(address).text
         assert "&lt;" in page and "<img" not in page, address

@@ -10,18 +10,19 @@ from annotator.importing import import_files
 from annotator.tables import Analysis, Decision, Item
 from annotator.workspace import Workspace
 from resolver.formats.files import ReadOptions, read_paths
+from tests.support import viewer_of
 
 DOSE = "dose%1:06:00::"
 
 
 def uses(workspace, lemma=None):
     with workspace.reading() as session:
-        return [item.id for item in session.scalars(queue.nouns(session, lemma))]
+        left = queue.free_items(viewer_of(session, "annotator"), queue.Scope("noun", lemma=lemma))
+        return [item.id for item in session.scalars(left)]
 
 
 def label(visitor, nouns, sense, query="", key="key"):
-    form = {"noun": nouns, "sense": sense, "model": 0, "request_key": key, "milliseconds": 900}
-    return visitor.post(f"/senses/{nouns[0]}{query}", **form)
+    return visitor.key(f"/senses/{nouns[0]}{query}", noun=nouns, sense=sense, request_key=key)
 
 
 def labels(workspace):
@@ -59,11 +60,9 @@ def test_bulk_answers_are_marked_counted_once_and_undone_together(demo, visit):
     ]
     assert all(d.suggestion["key"].startswith("dose%") for d in stored)
 
-    assert annotator.post("/annotate/undo", request_key="anaphors").status_code == 409
-    annotator.post("/senses/undo", request_key="undo")
-    with demo.reading() as session:
-        left = session.scalars(queue.waiting(queue.nouns(session, "dose"), 1, queue.Scope.OPEN))
-        assert [item.id for item in left] == doses[2:]
+    assert annotator.key("/annotate/undo", "/annotate").status_code == 409
+    annotator.key("/senses/undo", "/senses")
+    assert uses(demo, "dose") == doses[2:]
 
 
 @pytest.mark.parametrize("sense", ["cell%1:03:00::", "same"])
@@ -74,7 +73,7 @@ def test_another_nouns_sense_is_refused(demo, visit, sense):
 def test_a_page_of_uses_lists_one_lemma(demo, visit):
     doses = uses(demo, "dose")
     page = visit("annotator").get(f"/senses/{doses[0]}?lemma=dose&uses=1").text
-    assert list(map(int, re.findall(r'name="nouns" value="(\d+)"', page))) == doses
+    assert list(map(int, re.findall(r'name="noun" value="(\d+)"', page))) == doses
 
 
 def test_labels_survive_a_new_analysis_and_a_trip_through_brat(demo, visit, tmp_path):
@@ -97,6 +96,6 @@ def test_labels_survive_a_new_analysis_and_a_trip_through_brat(demo, visit, tmp_
 
 def test_an_acronym_is_expanded_where_it_stands(demo, visit):
     with demo.reading() as session:
-        item = session.scalar(queue.anaphors().where(Item.document_id == 6))
+        item = session.scalar(queue.in_document("anaphor", 6))
     for screen in ("annotate", "inspect"):
         assert 'title="prefrontal cortex"' in visit("admin").get(f"/{screen}/{item.id}").text

@@ -9,6 +9,10 @@ import click
 from annotator.roles import ROLES
 from webapp.commands import options
 
+_password_stdin = click.option(
+    "--password-stdin", is_flag=True, help="Read the password from standard input."
+)
+
 
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True)
@@ -90,19 +94,37 @@ def user() -> None:
 @click.option(
     "--role", type=click.Choice(ROLES, case_sensitive=False), default=ROLES[0], show_default=True
 )
-@click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
+@_password_stdin
 @click.pass_obj
 def add_user(home: Path, name: str, role: str, password_stdin: bool) -> None:
     """Add a person."""
     from annotator import accounts
     from annotator.workspace import Workspace
 
-    if password_stdin:
-        password = sys.stdin.readline().rstrip("\r\n")
-    else:
-        password = click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
-    added = accounts.add_user(Workspace(home), name, password, role)
+    added = accounts.add_user(Workspace(home), name, _read_password(password_stdin), role)
     click.echo(f"Added {added.name} as {added.role}.")
+
+
+@user.command("password")
+@click.argument("name")
+@_password_stdin
+@click.pass_obj
+def set_password(home: Path, name: str, password_stdin: bool) -> None:
+    """Set a person's password, as for an admin who is locked out."""
+    from annotator import accounts
+    from annotator.workspace import Workspace
+
+    workspace = Workspace(home)
+    with workspace.reading() as session:
+        person = accounts.named(session, name)
+    accounts.change_password(workspace, person.id, _read_password(password_stdin))
+    click.echo(f"The password of {person.name} is changed.")
+
+
+def _read_password(from_stdin: bool) -> str:
+    if from_stdin:
+        return sys.stdin.readline().rstrip("\r\n")
+    return click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
 
 
 COMMANDS = (serve, import_, export, train, user)

@@ -8,8 +8,7 @@ from statistics import mean
 from resolver.lexicon.wordnet import WordSense, load_wordnet
 from resolver.senses.model import Verdict
 
-# Enough for "head", with 33 senses, and none that the screen uses otherwise.
-SENSE_KEYS = "1234567890abcdefghijklmnoprtvwyz-="
+SENSE_KEYS = "1234567890ABCDEFGHIJKLMNOPQRSTUVWXYZ"  # Enough for "head", with 33 senses.
 _HYPERNYMS_SHOWN = 3
 
 
@@ -24,10 +23,15 @@ class Option:
 
 
 def options(lemma: str, verdicts: Sequence[Verdict]) -> list[Option]:
-    """In WordNet's order, so that a sense keeps its key from one use to the next."""
+    """A sense keeps its key from one use to the next.
+
+    WordNet's order is itself a suggestion, so without verdicts the glosses' order is used.
+    """
     wordnet = load_wordnet()
+    senses = wordnet.senses(lemma)
     listed = []
-    for key, sense in zip(SENSE_KEYS, wordnet.senses(lemma), strict=False):
+    ordered = senses if verdicts else sorted(senses, key=lambda sense: sense.synset.gloss)
+    for key, sense in zip(SENSE_KEYS, ordered, strict=False):
         votes = [[vote for vote in verdict.votes if vote.key == sense.key] for verdict in verdicts]
         chances = [max((vote.probability for vote in own), default=0.0) for own in votes]
         above = list(wordnet.hypernyms(sense.synset, _HYPERNYMS_SHOWN))[:_HYPERNYMS_SHOWN]
@@ -44,6 +48,8 @@ def options(lemma: str, verdicts: Sequence[Verdict]) -> list[Option]:
     return listed
 
 
-def suggested(listed: Sequence[Option], verdicts: Sequence[Verdict]) -> Option:
+def suggested(listed: Sequence[Option], verdicts: Sequence[Verdict]) -> Option | None:
+    if not verdicts:
+        return None
     [(commonest, _)] = Counter(verdict.chosen.key for verdict in verdicts).most_common(1)
     return next(option for option in listed if option.sense.key == commonest)

@@ -1,10 +1,10 @@
-"""Signing in and out, and the one-time link that creates the admin."""
+"""Signing in and out, one-time links, and changing one's password."""
 
 import re
 
-from flask import Blueprint, abort, current_app, redirect, render_template, request, url_for
+from flask import Blueprint, abort, current_app, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from flask_login import login_user, logout_user
+from flask_login import current_user, login_user, logout_user
 
 from annotator import accounts
 from resolver.errors import InputError
@@ -30,7 +30,7 @@ def sign_in() -> ResponseReturnValue:
         return render_template("sign_in.html", problem="The name or the password is wrong."), 401
     login_user(SignedIn(user))
     wanted = request.args.get("next", "")
-    stays_on_site = re.fullmatch(r"/(?!/)[\w/?&=%.-]*", wanted, flags=re.ASCII)
+    stays_on_site = re.fullmatch(r"/(?!/)[\w/?&=%.,:+*~-]*", wanted, flags=re.ASCII)
     return redirect(wanted if stays_on_site else url_for("corpus.home"))
 
 
@@ -44,15 +44,35 @@ def sign_out() -> ResponseReturnValue:
 @blueprint.route("/welcome/<token>", methods=["GET", "POST"])
 @needs(ANYONE)
 def welcome(token: str) -> ResponseReturnValue:
-    if not accounts.find_invitation(reading(), token):
-        abort(404, "This link has been used, or a later start of the server replaced it.")
+    if not (invitation := accounts.find_invitation(reading(), token)):
+        abort(404, "This link has been used, has expired or was replaced. Ask for a new one.")
     if request.method != "POST":
-        return render_template("welcome.html")
+        return render_template("welcome.html", invitation=invitation)
     try:
         user = accounts.accept_invitation(
-            workspace(), token, request.form["name"], request.form["password"]
+            workspace(), token, request.form.get("name", ""), request.form["password"]
         )
     except InputError as error:
-        return render_template("welcome.html", problem=str(error)), 400
+        return render_template("welcome.html", invitation=invitation, problem=str(error)), 400
     login_user(SignedIn(user))
+    return redirect(url_for("corpus.home"))
+
+
+@blueprint.route("/password", methods=["GET", "POST"])
+@needs("annotator")
+def password() -> ResponseReturnValue:
+    if request.method != "POST":
+        return render_template("password.html")
+    who, throttle = accounts.fold_name(current_user.name), current_app.extensions["throttle"]
+    if throttle.is_blocked(who):
+        return render_template("password.html", problem="Too many tries. Wait a minute."), 429
+    if not accounts.authenticate(reading(), current_user.name, request.form["current"]):
+        throttle.note_failure(who)
+        return render_template("password.html", problem="The current password is wrong."), 400
+    try:
+        user = accounts.change_password(workspace(), current_user.id, request.form["password"])
+    except InputError as error:
+        return render_template("password.html", problem=str(error)), 400
+    login_user(SignedIn(user))
+    flash("Your password is changed, and your other sign-ins have ended.")
     return redirect(url_for("corpus.home"))

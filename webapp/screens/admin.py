@@ -5,14 +5,15 @@ import re
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from htmx_flask import request as htmx_request
+from sqlalchemy import true
 
-from annotator import encyclopedia, jobs, settings, training, versions
+from annotator import collections, encyclopedia, jobs, settings, training, versions
 from annotator.examples import count_gold
 from annotator.settings import NounScope, WikipediaUse
 from annotator.tables import ANAPHOR, NOUN, RESOLVER, SENSES, Version
 from resolver.errors import InputError
 from resolver.lexicon.wordnet import load_wordnet
-from webapp.context import load, reading, workspace
+from webapp.context import arrange_soon, load, reading, workspace
 
 MOST_LEMMAS = 2000
 
@@ -80,6 +81,8 @@ def configure() -> ResponseReturnValue:
             scope = _read_scope()
             with workspace().writing() as session:
                 settings.write(session, scope)
+                collections.ask_to_arrange(session, true())
+            arrange_soon()
         else:
             with workspace().writing() as session:
                 encyclopedia.configure(

@@ -8,10 +8,11 @@ from htmx_flask import request as htmx_request
 
 from annotator import corpus, jobs, settings
 from annotator.importing import DEMO_ABSTRACTS, import_files
+from annotator.tables import MAIN_COLLECTION, Collection
 from resolver.errors import InputError
 from resolver.formats.files import Contents, ReadOptions, read_paths
-from webapp.access import needs
-from webapp.context import ROWS_A_PAGE, Page, forget_reads, reading, workspace
+from webapp.access import needs, viewer
+from webapp.context import ROWS_A_PAGE, Page, forget_reads, load, reading, workspace
 from webapp.uploads import read_pasted, read_uploads
 
 blueprint = Blueprint("corpus", __name__)
@@ -58,8 +59,9 @@ def analyse() -> ResponseReturnValue:
 
 
 def _store(files: Iterable[Contents]) -> ResponseReturnValue:
+    collection_id = load(Collection, request.form.get("collection", MAIN_COLLECTION, type=int)).id
     forget_reads()
-    report = import_files(workspace(), files)
+    report = import_files(workspace(), files, collection_id)
     if report.refused:
         return render_template("add.html", problems=report.refused, report=report), 400
     for line in report.lines():
@@ -68,12 +70,15 @@ def _store(files: Iterable[Contents]) -> ResponseReturnValue:
 
 
 def _listing() -> dict[str, object]:
-    totals = corpus.totals(reading())
+    chosen = request.args.get("collection", type=int)
+    shown = [number for number in viewer().sees if chosen in (None, number)]
+    totals = corpus.totals(reading(), shown)
     page = Page.requested(totals.documents)
     return {
+        "chosen": chosen,
         "totals": totals,
         "page": page,
-        "rows": corpus.list_documents(reading(), offset=page.offset, limit=ROWS_A_PAGE),
+        "rows": corpus.list_documents(reading(), shown, offset=page.offset, limit=ROWS_A_PAGE),
         "wikipedia": settings.read(reading(), settings.WikipediaUse),
         "job": jobs.latest(reading(), "analyse"),
     }

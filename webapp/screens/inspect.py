@@ -9,11 +9,10 @@ from annotator import corpus, gold, jobs
 from annotator.analysis import current_prediction
 from annotator.mentions import answer_of
 from annotator.packing import unpack_acronyms, unpack_anaphor, unpack_case, unpack_sentences
-from annotator.tables import Analysis, CachedCase, Document, Gold, Item, Job
+from annotator.tables import Analysis, CachedCase, Gold, Item, Job
 from resolver import document as values
-from resolver.annotations import targets
 from resolver.errors import InputError
-from webapp.access import needs
+from webapp.access import load_document, load_item, needs, viewer
 from webapp.context import load, reading, workspace
 from webapp.drawing.inspection import inspect
 from webapp.uploads import from_textarea
@@ -26,9 +25,11 @@ blueprint = Blueprint("inspect", __name__, url_prefix="/inspect")
 def start() -> ResponseReturnValue:
     if request.method != "POST":
         return render_template("inspect_text.html")
+    text = from_textarea(request.form["text"])
+    _check_not_blind(text)
     try:
         with workspace().writing() as session:
-            job = jobs.ask_to_inspect(session, from_textarea(request.form["text"]))
+            job = jobs.ask_to_inspect(session, text)
     except InputError as error:
         return render_template(
             "inspect_text.html", problem=str(error), text=request.form["text"]
@@ -44,7 +45,7 @@ def pasted(job_id: int) -> ResponseReturnValue:
         abort(404)
     if htmx_request.htmx:  # The waiting page asks until there is something to show.
         return ("", 204) if job.state == "open" else make_response("", refresh=True)
-    text = job.request["text"]
+    _check_not_blind(text := job.request["text"])
     if not job.result or not job.result["anaphors"]:
         problems = {
             "failed": job.message,
@@ -83,7 +84,7 @@ def pasted(job_id: int) -> ResponseReturnValue:
 @blueprint.get("/document/<int:document_id>")
 @needs("reviewer")
 def document(document_id: int) -> ResponseReturnValue:
-    items = corpus.items_of(reading(), load(Document, document_id).id)
+    items = _inspectable(load_document(document_id, with_answers=True).id)
     return (
         redirect(url_for(".show", item_id=items[0].id))
         if items
@@ -94,25 +95,23 @@ def document(document_id: int) -> ResponseReturnValue:
 @blueprint.get("/<int:item_id>")
 @needs("reviewer")
 def show(item_id: int) -> ResponseReturnValue:
-    item = load(Item, item_id)
+    item = load_item(item_id, with_answers=True)
     prediction, analysis = (
         current_prediction(reading(), item),
         reading().get(Analysis, item.document_id),
     )
-    if prediction is None or analysis is None or analysis.error:
+    if analysis is None or analysis.error:
         abort(404, "This document has not been analysed yet.")
+    if prediction is None:
+        abort(404, "The model resolves only it, its, they, them, their, this and these.")
     anaphor, text = unpack_anaphor(prediction.content), item.document.text
     document = values.Document(
         text, unpack_sentences(analysis.sentences), acronyms=unpack_acronyms(analysis.acronyms)
     )
     paper = unpack_case(load(CachedCase, item.id).content).paper or ()
     gold_row = reading().get(Gold, item.id)
-    target = (
-        targets(gold.annotations_of(reading(), item.document_id)).get(item.start)
-        if gold_row
-        else None
-    )
-    siblings = corpus.items_of(reading(), item.document_id)
+    target = gold.targets_of(reading(), item.document_id).get(item.start) if gold_row else None
+    siblings = _inspectable(item.document_id)
     return render_template(
         "inspect.html",
         heading=item.document.name,
@@ -129,3 +128,12 @@ def show(item_id: int) -> ResponseReturnValue:
         addresses=[url_for(".show", item_id=sibling.id) for sibling in siblings],
         position=siblings.index(item) + 1,
     )
+
+
+def _inspectable(document_id: int) -> list[Item]:
+    return [item for item in corpus.items_of(reading(), document_id) if item.confidence is not None]
+
+
+def _check_not_blind(text: str) -> None:
+    if viewer().is_blind_to_text(reading(), text):
+        abort(403, "This text is in a collection that you annotate blind.")

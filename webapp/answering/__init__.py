@@ -1,0 +1,1 @@
+"""What the screens that take one key an answer have in common."""
