@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Select, bindparam, func, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload, undefer
 
 from annotator import history
 from annotator.packing import unpack_acronyms
@@ -13,6 +13,13 @@ from resolver.document import Acronym
 
 _OUTLINE = select(Analysis.sentence_starts, Analysis.acronyms).filter_by(
     document_id=bindparam("document")
+)
+_WITH_TEXT = (
+    select(Item)
+    .filter_by(id=bindparam("item"))
+    .options(
+        joinedload(Item.document).options(undefer(Document.text), joinedload(Document.collection))
+    )
 )
 
 
@@ -67,6 +74,11 @@ def why_aside(session: Session, document_id: int) -> Decision | None:
     return next(reversed(history.live(session.scalars(acts.order_by(Decision.id)).all())), None)
 
 
+def item_with_text(session: Session, number: int) -> Item | None:
+    """With its document and collection, in one query."""
+    return session.scalar(_WITH_TEXT, {"item": number})
+
+
 def items_of(session: Session, document_id: int, kind: str = ANAPHOR) -> list[Item]:
     return list(
         session.scalars(
@@ -81,7 +93,9 @@ def acronyms_of(session: Session, document_id: int) -> tuple[Acronym, ...]:
 
 def outline_of(session: Session, document_id: int) -> tuple[list[int], tuple[Acronym, ...]]:
     """Where its sentences start, and its acronyms."""
-    starts, acronyms = session.execute(_OUTLINE, {"document": document_id}).first() or ([], [])
+    starts, acronyms = session.connection().execute(
+        _OUTLINE, {"document": document_id}
+    ).first() or ([], [])
     return starts, unpack_acronyms(acronyms)
 
 

@@ -116,7 +116,7 @@ def ruling_on(session: Session, item: Item) -> Decision | None:
 
 
 def answered_since(session: Session, user_id: int, moment: datetime) -> int:
-    return session.scalar(_ANSWERED_SINCE, {"user": user_id, "since": moment}) or 0
+    return session.connection().scalar(_ANSWERED_SINCE, {"user": user_id, "since": moment}) or 0
 
 
 def find_request(session: Session, user_id: int, request_key: str) -> Decision | None:
@@ -130,6 +130,8 @@ def _add(
         decision.suggestion, decision.suggested_by = suggestion.details, suggestion.model
         decision.suggestion_visible = True
         decision.is_accepted = decision.content == suggestion.content
+    earlier = gold.decisions_on(session, item)
     session.add(decision)
-    gold.refresh(session, item)
+    session.flush()
+    gold.refresh(session, item, [*earlier, decision])
     return decision

@@ -51,7 +51,7 @@ def derive(decisions: Sequence[Decision], answers_for_gold: int = 1) -> Gold | N
 def refresh(session: Session, item: Item, decisions: Sequence[Decision] | None = None) -> None:
     """Rewrites all that follows from an item's decisions: its gold, standings and state."""
     if decisions is None:
-        decisions = session.scalars(_HISTORY, {"item_id": item.id}).all()
+        decisions = decisions_on(session, item)
     gold = derive(decisions, item.document.collection.answers_for_gold)
     own = history.standing(decisions, Source.ANNOTATOR)
     answers = [decision for decision in own if decision.kind != Kind.SKIPPED]
@@ -64,6 +64,11 @@ def refresh(session: Session, item: Item, decisions: Sequence[Decision] | None =
     item.is_waiting = item.is_asked and item.priority is not None and item.missing > 0
     if decisions:
         _store(session, item, gold, own, decisions)
+
+
+def decisions_on(session: Session, item: Item) -> Sequence[Decision]:
+    """Without their mentions, which gold does not depend on."""
+    return session.scalars(_HISTORY, {"item_id": item.id}).all()
 
 
 def rows_of(session: Session, document_id: int, kind: str = ANAPHOR) -> Sequence[Gold]:

@@ -22,7 +22,7 @@ def ensure_first(session: Session) -> None:
 
 
 def current_version(session: Session) -> int:
-    return session.scalar(_CURRENT) or 0
+    return session.connection().scalar(_CURRENT) or 0
 
 
 def current(session: Session) -> Guide:

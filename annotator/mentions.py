@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import select
+from sqlalchemy import text
 from sqlalchemy.orm import Session
 
 from annotator import tables
@@ -11,6 +11,12 @@ from annotator.tables import SENSE, Decision, Item
 from resolver.annotations import Answer, Kind, Link, Mention, SenseLabel
 from resolver.document import Span
 
+# The update changes nothing, but makes an existing row give its id too.
+_FIND_OR_ADD = text(
+    "INSERT INTO mentions (document_id, spans) VALUES (:document, :spans) "
+    "ON CONFLICT DO UPDATE SET spans = spans RETURNING id"
+)
+
 
 class MentionRows:
     """Finds or adds the rows for some mentions of one document."""
@@ -18,18 +24,17 @@ class MentionRows:
     def __init__(self, session: Session, document_id: int, mentions: Iterable[Mention]) -> None:
         self.document_id = document_id
         wanted = {pack_mention(mention) for mention in mentions}
-        query = select(tables.Mention).where(tables.Mention.document_id == document_id)
-        if len(wanted) < 100:  # Otherwise reading all is as quick, and needs no huge query.
-            query = query.where(tables.Mention.spans.in_(wanted))
-        self._rows = {row.spans: row for row in session.scalars(query)}
-        for spans in sorted(wanted - self._rows.keys()):
-            self._rows[spans] = tables.Mention(document_id=document_id, spans=spans)
+        connection = session.connection()
+        self._ids = {
+            spans: connection.scalar(_FIND_OR_ADD, {"document": document_id, "spans": spans})
+            for spans in sorted(wanted)
+        }
 
     def link(self, link: Link) -> tables.Link:
         return tables.Link(
             document_id=self.document_id,
-            anaphor=self._rows[pack_mention(link.later)],
-            antecedent=self._rows[pack_mention(link.earlier)],
+            anaphor_id=self._ids[pack_mention(link.later)],
+            antecedent_id=self._ids[pack_mention(link.earlier)],
             relation=link.relation,
         )
 
@@ -40,7 +45,7 @@ class MentionRows:
             item_id=item.id,
             kind=answer.kind.value,
             content=content_of(answer),
-            mention=self._rows[pack_mention(answer.anaphor)],
+            mention_id=self._ids[pack_mention(answer.anaphor)],
             links=[
                 self.link(Link(answer.anaphor, other, relation)) for other in answer.antecedents
             ],

@@ -15,12 +15,12 @@ from sqlalchemy import (
     select,
     tuple_,
 )
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload
 
 from annotator import search
 from annotator.collections import Order
 from annotator.search import Search
-from annotator.tables import Collection, Item, Lease, Standing, now
+from annotator.tables import Item, Lease, Standing, now
 from annotator.viewer import Viewer
 from resolver.annotations import Kind
 
@@ -143,7 +143,7 @@ def _next_waiting(
             return held
     elif after.collection_id in allowed:
         allowed.sort(key=lambda number: number != after.collection_id)
-        if session.get_one(Collection, after.collection_id).order != Order.UNCERTAIN:
+        if after.document.collection.order != Order.UNCERTAIN:
             place = {"document": after.document_id, "after": after.start}
             if item := session.scalar(_same_document(), values | place):
                 return item
@@ -168,7 +168,8 @@ def _release(session: Session, user_id: int, item: Item) -> None:
 
 # Built once: building a statement takes longer than SQLite takes to run it.
 def _free() -> Select:
-    return select(Item).where(Item.kind == bindparam("its_kind"), _IS_FREE).limit(1)
+    free = select(Item).where(Item.kind == bindparam("its_kind"), _IS_FREE)
+    return free.options(joinedload(Item.document)).limit(1)
 
 
 @cache

@@ -29,7 +29,7 @@ class Viewer:
 
     @classmethod
     def load(cls, session: Session, user_id: int, role: str) -> "Viewer":
-        rows = session.execute(_COLLECTIONS, {"user_id": user_id}).all()
+        rows = session.connection().execute(_COLLECTIONS, {"user_id": user_id}).all()
         is_reviewer = has_role(role, "reviewer")
         works_on = tuple(number for number, is_open, _, is_member in rows if is_open or is_member)
         return cls(

@@ -99,14 +99,15 @@ function takeSentence(step) {
   run = between(starts[wanted], starts[wanted + 1] ?? Infinity);
 }
 
-// To the smallest of the parser's phrases that is larger, or with `orSame` as large.
-function widen(orSame = false) {
+// To the smallest of the parser's phrases that is larger; for a word just found, one that it
+// opens or closes.
+function widen(isFound = false) {
   const [first, last] = ends(run);
   const size = ({ anchor, focus }) => focus - anchor;
   const around = listed("phrases")
     .map((phrase) => between(...phrase.split("-").map(Number)))
     .filter((phrase) => phrase && phrase.anchor <= first && last <= phrase.focus)
-    .filter((phrase) => (orSame ? phrase.focus === last : size(phrase) > last - first));
+    .filter((phrase) => (isFound ? phrase.focus === last || phrase.anchor === first : size(phrase) > last - first));
   run = around.sort((one, other) => size(one) - size(other))[0] ?? run;
 }
 

@@ -8,8 +8,9 @@ from flask import Flask, abort, current_app, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import LoginManager, UserMixin, current_user
 from htmx_flask import request as htmx_request
+from sqlalchemy import Row, bindparam, select
 
-from annotator import collections
+from annotator import collections, corpus
 from annotator.accounts import has_role
 from annotator.tables import Document, Item, User
 from annotator.viewer import Viewer
@@ -17,11 +18,13 @@ from webapp.context import load, reading
 
 ANYONE = "anyone"
 
+_USER = select(User.__table__).filter_by(id=bindparam("id"))
+
 View = TypeVar("View", bound=Callable[..., Any])
 
 
 class SignedIn(UserMixin):
-    def __init__(self, user: User) -> None:
+    def __init__(self, user: User | Row) -> None:
         self.id, self.name, self.role = user.id, user.name, user.role
         self._sign_in_key = user.sign_in_key
 
@@ -63,7 +66,7 @@ def viewer() -> Viewer:
 
 def load_item(number: int, *, with_answers: bool = False) -> Item:
     """`with_answers` is for a view that shows what the model or other people said."""
-    item = load(Item, number)
+    item = corpus.item_with_text(reading(), min(number, 2**62)) or abort(404)
     check_collection(item.collection_id, with_answers=with_answers)
     return item
 
@@ -83,7 +86,7 @@ def check_collection(number: int, *, with_answers: bool = False) -> None:
 
 def _load_user(signed_in: str) -> SignedIn | None:
     number, _, key = signed_in.partition(":")
-    user = reading().get(User, int(number))
+    user = reading().connection().execute(_USER, {"id": int(number)}).first()
     return SignedIn(user) if user and user.is_active and user.sign_in_key == key else None
 
 

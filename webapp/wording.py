@@ -83,11 +83,8 @@ def markdown(text: str) -> Markup:
 
 
 def with_hits(snippet: str) -> Markup:
-    return Markup(
-        re.sub(
-            f"{HIT_OPENS}(.*?){HIT_CLOSES}", r"<mark>\1</mark>", escape(snippet), flags=re.DOTALL
-        )
-    )
+    hit = f"(?s){HIT_OPENS}(.*?){HIT_CLOSES}"
+    return Markup(re.sub(hit, r"<mark>\1</mark>", str(escape(snippet))))
 
 
 def here_with(**changes: object) -> str:

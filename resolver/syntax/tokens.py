@@ -19,7 +19,8 @@ _BOUND_SUFFIXES = frozenset("alpha beta gamma delta epsilon zeta kappa lambda fo
 
 _TOKEN = regex.compile(
     r"""
-      (?:https?://|www\.)[^\s<>()\[\]"]*[^\s<>()\[\]".,;:]
+      [A-Za-z]++(?=[ ,;)])                            # Most words; the rules below agree.
+    | (?:https?://|www\.)[^\s<>()\[\]"]*[^\s<>()\[\]".,;:]
     | (?:\p{L}\.){2,6}(?!\w)                          # i.v.  b.i.d.
     | (?i:\L<abbreviations>)\.(?!\w)
     | [Nn]o\.(?=\ ?\d)
@@ -49,10 +50,11 @@ def tokenize(text: str) -> list[Span]:
     """Every visible character lies in exactly one token. Time is linear in the text."""
     tokens: list[Span] = []
     for match in _TOKEN.finditer(text):
-        if _INVISIBLE.fullmatch(match[0]):
-            continue
         start, end = match.span()
-        if match["word"] and not match["word"].isalnum():
+        is_plain = match[0].isalnum()
+        if not is_plain and _INVISIBLE.fullmatch(match[0]):
+            continue
+        if not is_plain and match["word"]:
             for hyphen in _hyphens_between_words(text, start, end):
                 tokens += [Span(start, hyphen), Span(hyphen, hyphen + 1)]
                 start = hyphen + 1

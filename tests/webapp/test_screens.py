@@ -74,3 +74,7 @@ def test_text_past_the_limit_for_inspection_is_refused_and_kept_in_the_form(visi
 @pytest.mark.parametrize("address", ["/annotate/9999", f"/inspect/{10**30}", "/inspect/text/1"])
 def test_what_does_not_exist_is_not_found(visit, address):
     assert visit("admin").get(address).status_code == 404
+
+
+def test_a_search_marks_its_hits(visit):
+    assert "<mark>neutropenia</mark>" in visit("annotator").get("/search?q=NEUTROPENIA").text

@@ -80,9 +80,10 @@ def says_the_same(session: Session, item: Item, other: Decision, *, loosely: boo
 def _shown(session: Session, item: Item) -> tuple[Prediction | None, Offer]:
     """If a later model has replaced the page's prediction twice over, the current one stands in."""
     named = request.form.get("prediction")
-    shown = session.get(Prediction, forms.whole_number(named)) if named else None
-    if shown is None or shown.item_id != item.id:
-        shown = current_prediction(session, item)
+    shown = current_prediction(session, item)
+    if named and shown and shown.id != forms.whole_number(named):
+        earlier = session.get(Prediction, int(named))
+        shown = earlier if earlier and earlier.item_id == item.id else shown
     return shown, offers.offer_for(session, item, shown, blind=not named)
 
 

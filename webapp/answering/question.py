@@ -33,7 +33,9 @@ _SIBLINGS = (
 
 def about(document: Document, item: Item | None, way: Way) -> dict[str, Any]:
     """Without an item, or with one that is not asked about, the document stands alone."""
-    siblings = reading().execute(_SIBLINGS, {"kind": way.kind, "document": document.id}).all()
+    siblings = (
+        reading().connection().execute(_SIBLINGS, {"kind": way.kind, "document": document.id}).all()
+    )
     numbers = [sibling.id for sibling in siblings]
     sentence_starts, acronyms = corpus.outline_of(reading(), document.id)
     shown: dict[str, Any] = {"span": Span(0, 0), "marks": [], "fields": {}}
@@ -47,9 +49,8 @@ def about(document: Document, item: Item | None, way: Way) -> dict[str, Any]:
     is_whole = "whole" in request.args
     window = Span(0, len(text)) if is_whole else passage.around(text, shown["span"], marks)
     if way.in_document:
-        marks += _answers(
-            document, [s for s in siblings if window.start <= s.start < window.end], way
-        )
+        in_view = [s for s in siblings if window.start <= s.start < window.end]
+        marks += _answers(document, in_view, shown["span"], way)
     return shown | {
         "document": document,
         "item": item,
@@ -109,17 +110,22 @@ def _flags(item: Item) -> list[Decision]:
     return [flag for flag in flags if sees_all or flag.user_id == viewer().id]
 
 
-def _answers(document: Document, siblings: Sequence[Any], way: Way) -> Iterator[Mark]:
+def _answers(document: Document, siblings: Sequence[Any], asked: Span, way: Way) -> Iterator[Mark]:
     """One's own, else the gold; but not while the item still waits for an independent answer."""
     numbers = [sibling.id for sibling in siblings]
     notes = {}
     if document.collection_id in viewer().sees_answers:
         settled = select(Gold).join(Item).where(Item.id.in_(numbers))
         rows = reading().scalars(settled if way.is_ruling else settled.where(Item.missing == 0))
-        notes = {row.item_id: f"★ {say(row.decision, _NOTE_WIDTH)}" for row in rows}
+        notes = {row.item_id: ("★", row.decision) for row in rows}
     if not way.is_ruling:
         own = select(Decision).join(Standing).where(Standing.user_id == viewer().id)
         for decision in reading().scalars(own.where(Standing.item_id.in_(numbers))):
-            notes[decision.item_id] = f"✓ {say(decision, _NOTE_WIDTH)}"
+            notes[decision.item_id] = "✓", decision
     for number, start, end in siblings:
-        yield Mark(Span(start, end), "item", f"i{number}", note=notes.get(number, "?"))
+        span, note = asked if start == asked.start < asked.end else Span(start, end), "?"
+        if number in notes:
+            sign, decision = notes[number]
+            span = answer_of(decision).anaphor[0] if decision.mention else span
+            note = f"{sign} {say(decision, _NOTE_WIDTH)}"
+        yield Mark(span, "item", f"i{number}", note=note)

@@ -1,10 +1,12 @@
 """An answer in a few words."""
 
+from collections.abc import Iterable
 from textwrap import shorten
 
 from annotator.mentions import answer_of
+from annotator.packing import unpack_content
 from annotator.tables import SENSE, Decision
-from resolver.annotations import Kind
+from resolver.annotations import Kind, Mention
 from resolver.lexicon.wordnet import load_wordnet
 from webapp.wording import CHOICES, words
 
@@ -27,14 +29,17 @@ def say(decision: Decision, width: int = 120) -> str:
     if decision.kind == SENSE:
         senses = filter(None, map(load_wordnet().sense, (decision.sense_keys or "").split()))
         return _short(" or ".join(sense.synset.gloss for sense in senses) or "none of these", width)
-    if decision.mention is None:
+    if decision.mention_id is None:
         return "not a noun" if decision.kind == Kind.NOT_ANAPHOR else decision.kind
-    answer, text = answer_of(decision), decision.item.document.text
-    linked = " + ".join(_short(words(mention, text), width) for mention in answer.antecedents)
-    if answer.kind is Kind.SAME:
-        return linked
-    name = "skipped" if answer.kind is Kind.SKIPPED else CHOICES[answer.kind].name.lower()
-    return f"{name}: {linked}" if linked and width > 60 else name
+    if decision.kind == Kind.SAME:
+        return _listed(unpack_content(decision.content or ""), decision, width)
+    name = "skipped" if decision.kind == Kind.SKIPPED else CHOICES[Kind(decision.kind)].name.lower()
+    linked = _listed(answer_of(decision).antecedents, decision, width) if width > 60 else ""
+    return f"{name}: {linked}" if linked else name
+
+
+def _listed(mentions: Iterable[Mention], decision: Decision, width: int) -> str:
+    return " + ".join(_short(words(m, decision.item.document.text), width) for m in mentions)
 
 
 def _short(words: str, width: int) -> str:

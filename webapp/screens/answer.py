@@ -11,7 +11,7 @@ from htmx_flask import make_response
 from htmx_flask import request as htmx_request
 from sqlalchemy.orm import Session
 
-from annotator import adjudication, decisions, gold, queue, remarks, undoing
+from annotator import adjudication, corpus, decisions, gold, queue, remarks, undoing
 from annotator.tables import Decision, Document, Gold, Item
 from resolver.annotations import Kind
 from webapp.access import check_collection, load_document, load_item, needs, viewer
@@ -81,7 +81,7 @@ def answer(item_id: int) -> ResponseReturnValue:
     seen = forms.whole_number(request.form["seen"])
     viewer()
     with workspace().writing() as session:
-        item = _checked(session.get(Item, min(item_id, 2**62)) or abort(404), way)
+        item = _checked(corpus.item_with_text(session, min(item_id, 2**62)) or abort(404), way)
         if not (decision := decisions.find_request(session, viewer().id, key)):
             other = question.standing_for(session, item, way)
             if other is None or other.id == seen or other.kind == Kind.SKIPPED:
