@@ -36,7 +36,7 @@ __all__ = [
     "resolve_all",
 ]
 
-LAYERS = ("trees", "acronyms", "senses")
+LAYERS = ("trees", "acronyms", "senses", "chains")
 
 
 def resolve(
@@ -46,11 +46,18 @@ def resolve(
     parser: str = "builtin",
     layers: Sequence[str] = (),
     sense_model: str | None = None,
+    chain_model: str | None = None,
 ) -> Document:
     """The anaphors of one text. Models load on the first call and stay loaded."""
-    return next(
-        resolve_all([text], model=model, parser=parser, layers=layers, sense_model=sense_model)
+    documents = resolve_all(
+        [text],
+        model=model,
+        parser=parser,
+        layers=layers,
+        sense_model=sense_model,
+        chain_model=chain_model,
     )
+    return next(documents)
 
 
 def resolve_all(
@@ -60,6 +67,7 @@ def resolve_all(
     parser: str = "builtin",
     layers: Sequence[str] = (),
     sense_model: str | None = None,
+    chain_model: str | None = None,
 ) -> Iterator[Document]:
     """A document for each text, in order; faster than one at a time."""
     from resolver.pronouns.models import load_model  # Not at the top, so that importing is instant.
@@ -67,14 +75,19 @@ def resolve_all(
     if unknown := sorted({*layers} - {*LAYERS}):
         raise InputError(f"There is no layer {unknown[0]!r}: choose from {', '.join(LAYERS)}.")
     chosen = load_model(model)
-    return _pipeline(parser, chosen.needs | {*layers}, sense_model).resolve_all(texts, chosen)
+    pipeline = _pipeline(parser, chosen.needs | {*layers}, sense_model, chain_model)
+    return pipeline.resolve_all(texts, chosen)
 
 
 @lru_cache(maxsize=2)
-def _pipeline(parser: str, needs: frozenset[str], sense_model: str | None) -> "Pipeline":
+def _pipeline(
+    parser: str, needs: frozenset[str], sense_model: str | None, chain_model: str | None
+) -> "Pipeline":
     from resolver.pipeline import Pipeline
 
     pipeline = Pipeline(parser, needs)
     if sense_model:
         pipeline.sense_model = Path(sense_model)
+    if chain_model:
+        pipeline.chain_model = Path(chain_model)
     return pipeline

@@ -88,15 +88,7 @@ class Target:
 
 def targets(annotations: Annotations) -> dict[int, Target]:
     """By the anaphor's start. Any other mention of its entity is as right as the one linked."""
-    pairs = [
-        (link.later, link.earlier) for link in annotations.links if link.relation == "coreference"
-    ]
-    pairs += [
-        (answer.anaphor, answer.antecedents[0])
-        for answer in annotations.answers
-        if answer.kind is Kind.SAME and len(answer.antecedents) == 1
-    ]
-    entity_of = entities(pairs)
+    entity_of = entities(_coreferent_pairs(annotations))
     found = {}
     for answer in annotations.answers:
         start = answer.anaphor[0].start
@@ -109,6 +101,12 @@ def targets(annotations: Annotations) -> dict[int, Target]:
         elif answer.kind.status:
             found[start] = Target(answer.kind.status)
     return found
+
+
+def chains_of(annotations: Annotations) -> list[tuple[Mention, ...]]:
+    """The mentions of each entity, in reading order. Appositions and members join none."""
+    chains = {id(chain): chain for chain in entities(_coreferent_pairs(annotations)).values()}
+    return sorted(tuple(sorted(chain)) for chain in chains.values() if len(chain) > 1)
 
 
 def entities(pairs: Iterable[tuple[Mention, Mention]]) -> dict[Mention, set[Mention]]:
@@ -125,6 +123,18 @@ def extent(spans: Sequence[Span]) -> Span:
     return Span(spans[0].start, max(span.end for span in spans))
 
 
+def _coreferent_pairs(annotations: Annotations) -> list[tuple[Mention, Mention]]:
+    pairs = [
+        (link.later, link.earlier) for link in annotations.links if link.relation == "coreference"
+    ]
+    pairs += [
+        (answer.anaphor, answer.antecedents[0])
+        for answer in annotations.answers
+        if answer.kind is Kind.SAME and len(answer.antecedents) == 1
+    ]
+    return pairs
+
+
 def _candidate_for(mention: Span, candidates: Sequence[Candidate]) -> Candidate | None:
     """People and parsers end phrases in different places, so only the head has to be shared.
 
@@ -138,11 +148,12 @@ def _candidate_for(mention: Span, candidates: Sequence[Candidate]) -> Candidate 
     ]
     return max(
         opening,
-        key=lambda c: (max(_overlap(c.span, mention), _overlap(c.phrase, mention)), -c.hobbs_rank),
+        key=lambda c: (max(overlap(c.span, mention), overlap(c.phrase, mention)), -c.hobbs_rank),
         default=None,
     )
 
 
-def _overlap(one: Span, other: Span) -> float:
+def overlap(one: Span, other: Span) -> float:
+    """The share of the two together that both cover; below zero if they lie apart."""
     shared = min(one.end, other.end) - max(one.start, other.start)
     return shared / (max(one.end, other.end) - min(one.start, other.start))

@@ -14,7 +14,7 @@ from resolver.document import Document
 
 def use_one_core() -> None:
     """Must run before numpy, PyTorch or the tokenizers are imported; child processes inherit it."""
-    for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"):
         os.environ[name] = "1"
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
 

@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
+from resolver.chains.models import CHAIN_STARTER, ChainModel, load_chain_model
+from resolver.chains.versley.model import VersleyModel
 from resolver.document import Anaphor, Document, Node, Sentence, Span, fingerprint
 from resolver.lexicon.acronyms import find_acronyms, may_declare
 from resolver.lexicon.wordnet import load_wordnet
 from resolver.limits import check_text
 from resolver.pronouns.anaphors import Site, find_sites
 from resolver.pronouns.candidates import CandidateFinder, Search
-from resolver.pronouns.cases import ENCODED, PAPER, Case, Features
+from resolver.pronouns.cases import ENCODED, PAPER, PARSED, Case, Features
 from resolver.pronouns.models import Model
 from resolver.pronouns.ozyurt.features import Encyclopedia, PaperFeatures
 from resolver.pronouns.syntax_features import SyntaxFeatures
@@ -46,14 +48,22 @@ class Pipeline:
         self.parser = load_parser(parser)
         self.needs = set(needs)
         self.needs |= {"senses"} if PAPER in self.needs else set()
-        self.needs |= {"trees", "acronyms"} if "senses" in self.needs else set()
+        self.needs |= {"trees", "acronyms"} if self.needs & {"senses", "chains", PARSED} else set()
         self.sense_model = SENSE_STARTER
+        self.chain_model = CHAIN_STARTER
         self.encyclopedia: Encyclopedia | None = None
 
     def resolve_all(self, texts: Iterable[str], model: Model) -> Iterator[Document]:
         """In order, a batch at a time: time is linear in the text, and memory is flat."""
+        chainer = self.chainer_for(model) if "chains" in self.needs else None
         for batch in batch_by_size(texts, len):
-            yield from (answer(analysis, model) for analysis in self.analyse(batch))
+            for analysis in self.analyse(batch):
+                document = answer(analysis, model)
+                yield replace(document, chains=chainer.chains(document)) if chainer else document
+
+    def chainer_for(self, model: Model) -> ChainModel:
+        """Versley's model makes its own chains; the chain model builds on any other's links."""
+        return model if isinstance(model, VersleyModel) else load_chain_model(self.chain_model)
 
     def analyse(
         self, texts: Sequence[str], given_trees: Sequence[Sequence[Node]] | None = None
@@ -120,6 +130,7 @@ class Pipeline:
                 tuple(offer.candidate for offer in search.offers),
                 its_features,
                 paper.of_candidates(search) if paper else None,
+                document if PARSED in self.needs else None,
             )
             for search, its_features in zip(searches, features, strict=True)
         )

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from resolver.document import Candidate, Span
+from resolver.document import Candidate, Document, Span
 
 # Names the columns below. Stored models depend on them, so other columns need another name.
 FEATURE_SET = "syntax-roberta-1"
 ENCODER = "FacebookAI/roberta-base"
 
-# What a model can need computed: the default's features, and those of Ozyurt's paper.
-ENCODED, PAPER = "encoded", "paper"
+# What a model can need: the default's features, those of Ozyurt's paper, or every tree.
+ENCODED, PAPER, PARSED = "encoded", "paper", "parsed"
 
 PaperValues = dict[str, str | int | float | bool]
 
@@ -35,3 +35,4 @@ class Case:
     candidates: tuple[Candidate, ...]  # In Hobbs order.
     features: Features | None = None
     paper: tuple[PaperValues, ...] | None = None  # For the leading candidates: those in the window.
+    source: Document | None = None  # For a model that reads the trees itself.

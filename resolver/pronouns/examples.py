@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from resolver.annotations import Kind, Target, extent, targets
 from resolver.document import Span, Status, fingerprint
 from resolver.formats.records import Record
-from resolver.pipeline import Pipeline, batch_by_size
+from resolver.pipeline import Analysis, Pipeline, batch_by_size
 from resolver.pronouns.anaphors import DEMONSTRATIVES, PAPER_NOUNS, singular
 from resolver.pronouns.training import Example
 from resolver.senses.training import SenseExample, sense_examples
@@ -20,17 +20,28 @@ def gold_examples(
     gold_trees: bool,
     targets_of: Callable[[Record], Mapping[int, Target]] = lambda r: targets(r.annotations),
 ) -> Iterator[tuple[list[Example], list[SenseExample]]]:
-    """For each record. Without `gold_trees`, the text is parsed as a user's would be."""
+    """For each record."""
+    for record, analysis in analyse_records(records, pipeline, gold_trees=gold_trees):
+        yield examples_of(record, analysis, targets_of(record))
+
+
+def analyse_records(
+    records: Sequence[Record], pipeline: Pipeline, *, gold_trees: bool
+) -> Iterator[tuple[Record, Analysis]]:
+    """Without `gold_trees`, the text is parsed as a user's would be."""
     for batch in batch_by_size(records, lambda record: len(record.text)):
         trees = [record.trees if gold_trees else () for record in batch]
-        analyses = pipeline.analyse([record.text for record in batch], trees)
-        for record, analysis in zip(batch, analyses, strict=True):
-            wanted = targets_of(record)
-            cases = (case for case in analysis.cases if case.span.start in wanted)
-            yield (
-                [Example(case, wanted[case.span.start]) for case in cases],
-                sense_examples(fingerprint(record.text), record.annotations.senses, analysis.nouns),
-            )
+        yield from zip(batch, pipeline.analyse([r.text for r in batch], trees), strict=True)
+
+
+def examples_of(
+    record: Record, analysis: Analysis, wanted: Mapping[int, Target]
+) -> tuple[list[Example], list[SenseExample]]:
+    cases = (case for case in analysis.cases if case.span.start in wanted)
+    return (
+        [Example(case, wanted[case.span.start]) for case in cases],
+        sense_examples(fingerprint(record.text), record.annotations.senses, analysis.nouns),
+    )
 
 
 def starter_targets(record: Record) -> dict[int, Target]:

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Protocol
 
 from resolver.arrays import STARTERS, kind_of
+from resolver.chains.models import VERSLEY_STARTER, load_versley
+from resolver.chains.versley.model import KIND
 from resolver.document import Anaphor, Candidate, Status
 from resolver.errors import ModelError
 from resolver.pronouns.cases import Case
@@ -63,9 +65,11 @@ def load_model(name: str) -> Model:
         return SvmModel.load(STARTER)
     if name == "ozyurt":
         return OzyurtModel.load(OZYURT_STARTER)
-    if Path(name).is_file():
-        return load_trained(Path(name))
+    if name == "versley":
+        return load_versley(VERSLEY_STARTER)
+    if (path := Path(name)).is_file():
+        return load_versley(path) if kind_of(path) == KIND else load_trained(path)
     raise ModelError(
-        f"There is no model {name!r}: use default, starter, ozyurt, {', '.join(BASELINES)}, "
-        "a stored version such as v1, or a model file."
+        f"There is no model {name!r}: use default, starter, ozyurt, versley, "
+        f"{', '.join(BASELINES)}, a stored version such as v1, or a model file."
     )

@@ -76,6 +76,44 @@ def train_starter(
     click.echo(f"Wrote {output}; use it with --model.")
 
 
+@click.command("train-chains")
+@options.paths
+@options.output_file
+@click.option(
+    "--family",
+    type=click.Choice(["default", "versley"]),
+    default="default",
+    show_default=True,
+    help="The kind of chain model.",
+)
+@click.option(
+    "--kernel",
+    type=click.Choice(["PK", "PK+STK", "PK+STK+WSK"], case_sensitive=False),
+    default="PK+STK+WSK",
+    show_default=True,
+    help="Of Versley's pair classifiers.",
+)
+@options.parser
+@options.gold_trees
+def train_chains(
+    paths: Sequence[Path], output: Path, family: str, kernel: str, parser: str, gold_trees: bool
+) -> None:
+    """Fit a chain model from nothing, on files that mark every link."""
+    from resolver.chains.ranker_training import fit_ranker
+    from resolver.chains.versley.training import fit_versley
+    from resolver.pipeline import Pipeline
+
+    output.parent.mkdir(parents=True, exist_ok=True)
+    records = options.read_gold(paths, encoding="utf-8", complete=True)
+    gold = options.parse_gold(records, Pipeline(parser, {"chains"}), gold_trees=gold_trees)
+    if family == "versley":
+        fit_versley(gold, kernel=kernel).save(output)
+        click.echo(f"Wrote {output}; use it with --model.")
+    else:
+        fit_ranker(gold).save(output)
+        click.echo(f"Wrote {output}; give it to resolver.resolve as chain_model.")
+
+
 @click.command("train-senses")
 @options.paths
 @click.option(
@@ -99,4 +137,4 @@ def train_senses(paths: Sequence[Path], topics: Sequence[Path], output: Path) ->
     click.echo(f"Wrote {output}.")
 
 
-COMMANDS = (train_parser, train_starter, train_senses)
+COMMANDS = (train_parser, train_starter, train_chains, train_senses)

@@ -12,6 +12,7 @@ from resolver.formats import COLUMN_ROLES, INPUT_FORMATS
 
 if TYPE_CHECKING:
     from annotator.workspace import Workspace
+    from resolver.chains.gold import GoldDocument
     from resolver.formats.records import Record
     from resolver.pipeline import Pipeline
     from resolver.pronouns.training import Example
@@ -64,7 +65,8 @@ model = click.option(
     "--model",
     default="default",
     show_default=True,
-    help="default, starter, ozyurt, hobbs, last-np, a stored version such as v1, or a model file.",
+    help="default, starter, ozyurt, versley, hobbs, last-np, a stored version such as v1, "
+    "or a model file.",
 )
 parser = click.option(
     "--parser",
@@ -126,6 +128,24 @@ def analyse_gold(
     documents = gold_examples(records, pipeline, **options)
     found = list(tqdm(documents, total=len(records), unit="doc", delay=2, mininterval=1))
     return [e for links, _ in found for e in links], [e for _, senses in found for e in senses]
+
+
+def parse_gold(
+    records: list["Record"], pipeline: "Pipeline", *, gold_trees: bool
+) -> list["GoldDocument"]:
+    """For chains. The files are taken to mark every link."""
+    from tqdm import tqdm
+
+    from resolver.chains.gold import GoldDocument
+    from resolver.pronouns.examples import analyse_records
+
+    analysed = analyse_records(records, pipeline, gold_trees=gold_trees)
+    return [
+        GoldDocument(analysis.document, record.annotations, is_complete=True)
+        for record, analysis in tqdm(
+            analysed, total=len(records), unit="doc", delay=2, mininterval=1
+        )
+    ]
 
 
 def locate_models(home: Path, name: str) -> tuple[str, str | None]:

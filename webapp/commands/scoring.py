@@ -9,6 +9,7 @@ import click
 from webapp.commands import options
 
 if TYPE_CHECKING:
+    from resolver.evaluation.coreference import ChainScores
     from resolver.evaluation.metrics import Share
 
 
@@ -29,9 +30,15 @@ def evaluate(
     complete: bool,
     gold_trees: bool,
 ) -> None:
-    """Score a model on gold files: their anaphors, and their senses if they have any."""
-    from resolver.evaluation.metrics import MEASURES, score
-    from resolver.pipeline import Pipeline
+    """Score a model on gold files: their anaphors, and their chains and senses if they have any."""
+    from tqdm import tqdm
+
+    from resolver.annotations import targets
+    from resolver.chains.gold import Labelled
+    from resolver.evaluation.coreference import ChainScores
+    from resolver.evaluation.metrics import MEASURES, Scores
+    from resolver.pipeline import Pipeline, answer
+    from resolver.pronouns.examples import analyse_records, examples_of
     from resolver.pronouns.models import load_model
     from resolver.senses.model import SenseModel
     from resolver.senses.training import SENSE_MEASURES, score_senses
@@ -39,13 +46,28 @@ def evaluate(
     model, sense_model = options.locate_models(home, model)
     chosen = load_model(model)
     records = options.read_gold(paths, encoding=encoding, complete=complete)
-    needs = chosen.needs if any(record.annotations.answers for record in records) else frozenset()
+    is_linked = any(record.annotations.answers or record.annotations.links for record in records)
+    needs = chosen.needs | {"chains"} if is_linked else frozenset()
     needs |= {"senses"} if any(record.annotations.senses for record in records) else set()
     pipeline = Pipeline(parser, needs)
     pipeline.sense_model = Path(sense_model or pipeline.sense_model)
-    examples, senses = options.analyse_gold(records, pipeline, gold_trees=gold_trees)
+    chainer = pipeline.chainer_for(chosen)
 
-    _print_shares(score((chosen.predict(e.case), e.target) for e in examples), MEASURES)
+    scores, chain_scores, senses = Scores(), ChainScores(), []
+    analysed = analyse_records(records, pipeline, gold_trees=gold_trees)
+    for record, analysis in tqdm(analysed, total=len(records), unit="doc", delay=2, mininterval=1):
+        examples, its_senses = examples_of(record, analysis, targets(record.annotations))
+        senses += its_senses
+        if record.annotations.answers or record.annotations.links:
+            document = answer(analysis, chosen)
+            answers = {anaphor.span: anaphor for anaphor in document.anaphors}
+            for example in examples:
+                scores.add(answers[example.case.span], example.target)
+            gold = Labelled(document, record.annotations, complete)
+            chain_scores.add(gold.gold_spans, chainer.chains(document))
+
+    _print_shares(scores, MEASURES)
+    _print_chain_scores(chain_scores)
     for name, nouns in {
         "All nouns": senses,
         "Nouns with several senses": [e for e in senses if e.is_ambiguous],
@@ -59,21 +81,35 @@ def evaluate(
 
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
+@click.option(
+    "--paper", type=click.Choice(["ozyurt", "versley"]), default="ozyurt", show_default=True
+)
 @options.parser
 @options.kernel
 @options.encoding
 @options.gold_trees
 @click.pass_obj
 def tables(
-    home: Path, paths: Sequence[Path], parser: str, kernel: str, encoding: str, gold_trees: bool
+    home: Path,
+    paths: Sequence[Path],
+    paper: str,
+    parser: str,
+    kernel: str,
+    encoding: str,
+    gold_trees: bool,
 ) -> None:
-    """Print the tables of Ozyurt's paper for gold files or, with none, for the workspace."""
+    """Print a paper's tables for gold files or, with none, for the workspace."""
     from resolver.evaluation.ozyurt_tables import make_tables
+    from resolver.evaluation.versley_tables import make_versley_tables
     from resolver.pipeline import Pipeline
     from resolver.pronouns.cases import PAPER
     from resolver.senses.model import SENSE_STARTER, SenseModel
 
-    if paths:
+    if paths and paper == "versley":
+        records = options.read_gold(paths, encoding=encoding, complete=False)
+        gold = options.parse_gold(records, Pipeline(parser, {"chains"}), gold_trees=gold_trees)
+        made = make_versley_tables(gold)
+    elif paths:
         records = options.read_gold(paths, encoding=encoding, complete=False)
         examples, senses = options.analyse_gold(
             records, Pipeline(parser, {PAPER}), gold_trees=gold_trees
@@ -99,6 +135,19 @@ def _print_shares(shares: Mapping[str, "Share"], names: Mapping[str, str]) -> No
                 f"{names[name]:<38}{share.percent:5.1f}%  "
                 f"({share.right} of {share.total}; 95% interval {low:.1f} to {high:.1f})"
             )
+
+
+def _print_chain_scores(scores: "ChainScores") -> None:
+    from resolver.evaluation.coreference import CHAIN_MEASURES
+
+    if links := scores["muc"].gold:
+        click.echo(f"Chains, with {links:.0f} gold links; any other link counts as wrong")
+        for name, score in scores.items():
+            click.echo(
+                f"{CHAIN_MEASURES[name]:<38}{score.f1:5.1f}   "
+                f"(precision {score.precision:.1f}, recall {score.recall:.1f})"
+            )
+        click.echo(f"{'CoNLL mean':<38}{scores.conll:5.1f}")
 
 
 COMMANDS = (evaluate, tables)

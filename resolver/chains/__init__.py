@@ -1,0 +1,1 @@
+"""Full coreference: every mention of a document, joined into chains."""

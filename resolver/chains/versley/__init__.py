@@ -1,0 +1,1 @@
+"""The system of Versley, Moschitti, Poesio and Yang (2008)."""
