@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from annotator.roles import ROLES
-from annotator.tables import Invitation, Lease, User, now
+from annotator.tables import ApiToken, Invitation, Lease, User, now
 from annotator.workspace import Workspace
 from resolver.errors import InputError
 
@@ -39,6 +39,14 @@ def named(session: Session, name: str) -> User:
     return user
 
 
+def stand_in(session: Session, name: str) -> User:
+    """For the author of imported decisions. If new, they are deactivated and have no password."""
+    if not (user := find_user(session, name)):
+        user = _insert(session, name, "", ROLES[0])
+        user.is_active = False
+    return user
+
+
 def everyone(session: Session) -> list[User]:
     return list(session.scalars(select(User).order_by(User.is_active.desc(), User.folded_name)))
 
@@ -46,7 +54,7 @@ def everyone(session: Session) -> list[User]:
 def authenticate(session: Session, name: str, password: str) -> User | None:
     user = find_user(session, name)
     # An unknown name costs as long as a known one, so timing does not reveal who has an account.
-    matches = check_password_hash(user.password_hash if user else _decoy_hash(), password)
+    matches = check_password_hash((user and user.password_hash) or _decoy_hash(), password)
     return user if matches and user and user.is_active else None
 
 
@@ -73,7 +81,7 @@ def change_access(session: Session, user_id: int, *, role: str, is_active: bool)
         raise InputError("The workspace needs one active admin: make someone else one first.")
     if not is_active:
         user.sign_in_key = secrets.token_hex(8)
-        for table in (Lease, Invitation):
+        for table in (Lease, Invitation, ApiToken):
             session.execute(delete(table).filter_by(user_id=user_id))
     return user
 
@@ -85,7 +93,7 @@ def invite(session: Session, role: str, user: User | None = None) -> str:
     session.execute(delete(Invitation).where(Invitation.expires_at < now()))
     token = secrets.token_urlsafe(24)
     details = {"user_id": user.id if user else None, "expires_at": now() + INVITATION_LASTS}
-    session.add(Invitation(token_hash=_hash(token), role=role, **details))
+    session.add(Invitation(token_hash=hash_token(token), role=role, **details))
     return token
 
 
@@ -96,12 +104,12 @@ def invite_first_admin(workspace: Workspace) -> str | None:
             return None
         token = secrets.token_urlsafe(24)
         session.execute(_DROP_FIRST_LINK)
-        session.add(Invitation(token_hash=_hash(token), role="admin"))
+        session.add(Invitation(token_hash=hash_token(token), role="admin"))
     return token
 
 
 def find_invitation(session: Session, token: str) -> Invitation | None:
-    found = session.get(Invitation, _hash(token))
+    found = session.get(Invitation, hash_token(token))
     return None if found and found.expires_at and found.expires_at < now() else found
 
 
@@ -142,7 +150,7 @@ def _insert(session: Session, name: str, hashed: str, role: str) -> User:
     return user
 
 
-def _hash(token: str) -> str:
+def hash_token(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 

@@ -1,12 +1,12 @@
 """How far annotators agree: overall, in pairs, and by word."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, groupby
 
 from scipy.cluster.hierarchy import DisjointSet
-from sqlalchemy import func, select
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from annotator import history
@@ -55,10 +55,10 @@ class Said:
     anaphor: str | None
 
 
-def measure(session: Session, kind: str, collection_ids: Sequence[int]) -> Report:
+def measure(session: Session, kind: str, document_ids: Select) -> Report:
     """Bulk answers, skips, "unsure" and documents put aside do not count."""
     labelled: list[Labelled] = []
-    for document_id, said in groupby(_said(session, kind, collection_ids), lambda s: s.document_id):
+    for document_id, said in groupby(_said(session, kind, document_ids), lambda s: s.document_id):
         if kind == NOUN:
             labelled += map(_sense_labels, _shared_items(said))
         else:
@@ -89,7 +89,7 @@ def measure(session: Session, kind: str, collection_ids: Sequence[int]) -> Repor
     )
 
 
-def _said(session: Session, kind: str, collection_ids: Sequence[int]) -> Iterator[Said]:
+def _said(session: Session, kind: str, document_ids: Select) -> Iterator[Said]:
     """All answers in the documents where some item has two, since single ones make entities."""
     doubled = select(Standing.item_id).group_by(Standing.item_id).having(func.count() > 1)
     documents = select(Item.document_id).where(Item.id.in_(doubled))
@@ -102,7 +102,7 @@ def _said(session: Session, kind: str, collection_ids: Sequence[int]) -> Iterato
         .join(Decision, Decision.id == Standing.decision_id)
         .outerjoin(Mention, Mention.id == Decision.mention_id)
         .where(Item.kind == kind, Item.document_id.in_(documents), ~Document.is_aside)
-        .where(Document.collection_id.in_(collection_ids))
+        .where(Item.document_id.in_(document_ids.correlate(None)))
         .where(~Decision.is_bulk, Decision.kind.not_in(history.DOUBTFUL))
         .order_by(Item.document_id, Item.start, Standing.user_id)
     )

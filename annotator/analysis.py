@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import Select, bindparam, delete, func, select, update
 from sqlalchemy.orm import Session
 
-from annotator import arranging, corpus, gold, senses, versions
+from annotator import arranging, corpus, senses, versions
 from annotator.encyclopedia import CachedWikipedia
 from annotator.packing import (
     pack_acronyms,
@@ -18,9 +18,20 @@ from annotator.packing import (
     unpack_case,
     unpack_tree,
 )
-from annotator.tables import ANAPHOR, NOUN, SENSES, Analysis, CachedCase, Document, Item, Prediction
+from annotator.tables import (
+    ANAPHOR,
+    CHAINS,
+    NOUN,
+    SENSES,
+    Analysis,
+    CachedCase,
+    Document,
+    Item,
+    Prediction,
+)
 from annotator.workspace import Workspace
 from resolver import pipeline
+from resolver.chains.models import ChainModel, load_chain_model
 from resolver.document import Node
 from resolver.errors import ModelError
 from resolver.pronouns.cases import ENCODED, FEATURE_SET, PAPER, Case
@@ -28,7 +39,7 @@ from resolver.pronouns.models import Trained, load_trained
 from resolver.senses.model import SenseModel
 
 # A few seconds of work each, so that someone who is waiting is soon served.
-_CHARACTERS_A_STEP = 10_000
+_CHARACTERS_A_STEP = 4_000
 _DOCUMENTS_A_STEP = 25
 
 _CURRENT = select(Prediction).filter_by(item_id=bindparam("item"), is_current=True)
@@ -44,6 +55,7 @@ class Analyser:
         self.pipeline = pipeline.Pipeline(parser, {ENCODED, PAPER})
         self.pipeline.encyclopedia = self._wikipedia = CachedWikipedia(workspace)
         self._loaded: tuple[str, Trained] | None = None
+        self._chainer: tuple[str, ChainModel] | None = None
         self._sense_key = ""  # Of the latest analysis.
 
     def active_model(self) -> tuple[str, Trained]:
@@ -54,23 +66,31 @@ class Analyser:
             self._loaded = key, load_trained(versions.path_of(self.workspace, version))
         return self._loaded
 
-    def unanalysed(self, *, only_gold: bool = False) -> Select:
+    def chainer(self) -> tuple[str, ChainModel]:
+        with self.workspace.reading() as session:
+            version = versions.active(session, CHAINS)
+        key = versions.key_of(version, CHAINS)
+        if self._chainer is None or self._chainer[0] != key:
+            self._chainer = key, load_chain_model(versions.path_of(self.workspace, version, CHAINS))
+        return self._chainer
+
+    def unanalysed(self, among: Select | None = None) -> Select:
         fresh = select(Analysis.document_id).filter_by(
             parser=self.pipeline.parser.key, feature_set=FEATURE_SET, is_outdated=False
         )
         query = select(Document.id).where(Document.id.not_in(fresh))
-        query = query.where(Document.id.in_(gold.document_ids())) if only_gold else query
+        query = query if among is None else query.where(Document.id.in_(among.correlate(None)))
         return query.order_by(Document.id)
 
-    def count_unanalysed(self, *, only_gold: bool = False) -> int:
-        waiting = self.unanalysed(only_gold=only_gold).subquery()
+    def count_unanalysed(self, among: Select | None = None) -> int:
+        waiting = self.unanalysed(among).subquery()
         with self.workspace.reading() as session:
             return session.scalar(select(func.count()).select_from(waiting)) or 0
 
-    def analyse_some(self, *, only_gold: bool = False) -> int:
+    def analyse_some(self, among: Select | None = None) -> int:
         """How many documents were analysed; none when none is left."""
         documents: list[Document] = []
-        waiting = self.unanalysed(only_gold=only_gold).limit(_DOCUMENTS_A_STEP)
+        waiting = self.unanalysed(among).limit(_DOCUMENTS_A_STEP)
         with self.workspace.reading() as session:
             for number in session.scalars(waiting).all():
                 documents.append(session.get_one(Document, number))

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session, lazyload
 from annotator import gold, history, jobs, settings
 from annotator.collections import Order, answers_wanted, lot_of
 from annotator.settings import NounScope
-from annotator.tables import ANAPHOR, NOUN, Analysis, Decision, Document, Item, Source
+from annotator.tables import ANAPHOR, ITEM_KINDS, Analysis, Decision, Document, Item, Source
 from annotator.tokens import find_phrases
 from annotator.workspace import Workspace
 from resolver.annotations import Kind
@@ -21,8 +21,8 @@ _SECONDS_A_TRANSACTION = 0.05  # Annotators wait behind it.
 _PAUSE_SECONDS = 0.03  # Long enough for a writer in another process to wake and get in.
 
 
-def first_items(document: Document) -> list[Item]:
-    """The model's seven words always have items, for imported gold; a collection may add more."""
+def first_items(document: Document) -> list[dict[str, object]]:
+    """As rows. The model's seven words always have items, for imported gold."""
     collection, text = document.collection, document.text
     asked = {span.start: span for span in _triggers(document)}
     spans = asked
@@ -30,20 +30,18 @@ def first_items(document: Document) -> list[Item]:
         spans = asked | {span.start: span for span in find_phrases(text, WORDS)}
     missing = answers_wanted(document)
     return [
-        new_item(document, ANAPHOR, span, is_asked=start in asked, missing=missing)
+        _row(document, ANAPHOR, span) | {"is_asked": start in asked, "missing": missing}
         for start, span in sorted(spans.items())
     ]
 
 
 def new_item(document: Document, kind: str, span: Span, **columns: object) -> Item:
     """A noun's lemma is given as `word`."""
-    word = " ".join(span.of(document.text).lower().split())
-    place = {"document_id": document.id, "collection_id": document.collection_id}
-    return Item(kind=kind, start=span.start, end=span.end, **{"word": word} | place | columns)
+    return Item(document_id=document.id, **_row(document, kind, span) | columns)
 
 
 def arrange(session: Session, document: Document) -> None:
-    here = Item.kind.in_([ANAPHOR, NOUN]) & (Item.document_id == document.id)
+    here = Item.kind.in_(ITEM_KINDS) & (Item.document_id == document.id)
     items = list(session.scalars(select(Item).where(here)))
     triggers = {span.start: span for span in _triggers(document)}
     lacking = triggers.keys() - {item.start for item in items if item.kind == ANAPHOR}
@@ -73,7 +71,7 @@ def arrange(session: Session, document: Document) -> None:
 def reorder(session: Session, document: Document) -> None:
     """After the items' confidence has changed."""
     if document.collection.order == Order.UNCERTAIN:
-        here = Item.kind.in_([ANAPHOR, NOUN]), Item.document_id == document.id
+        here = Item.kind.in_(ITEM_KINDS), Item.document_id == document.id
         ready = update(Item).where(*here, Item.priority.is_not(None))
         session.execute(ready.values(priority=func.coalesce(Item.confidence, 0.0)))
 
@@ -103,6 +101,12 @@ def arrange_for(workspace: Workspace, seconds: float) -> bool:
         if time.monotonic() > deadline:
             return False
         time.sleep(_PAUSE_SECONDS)
+
+
+def _row(document: Document, kind: str, span: Span) -> dict[str, object]:
+    word = " ".join(span.of(document.text).lower().split())
+    place = {"collection_id": document.collection_id, "start": span.start, "end": span.end}
+    return {"kind": kind, "word": word} | place
 
 
 def _triggers(document: Document) -> list[Span]:

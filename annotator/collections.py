@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from annotator import jobs
 from annotator.tables import (
     ANAPHOR,
+    ITEM_KINDS,
     MAIN_COLLECTION,
     NOUN,
     Collection,
@@ -65,7 +66,7 @@ def save(
     if (namesake := find(session, name)) and namesake.id != collection_id:
         raise InputError(f"There is already a collection named {namesake.name}.")
     members = session.scalars(select(User.id).where(User.id.in_(member_ids))).all()
-    _check(rules, members)
+    check(rules, members)
     before = rules_of(session.get_one(Collection, collection_id)) if collection_id else rules
     row = Collection(id=collection_id, name=name, folded_name=name.casefold(), **asdict(rules))
     row = session.merge(row)
@@ -85,6 +86,13 @@ def rules_of(collection: Collection) -> Rules:
 def find(session: Session, name: str) -> Collection | None:
     folded = " ".join(name.split()).casefold()
     return session.scalar(select(Collection).filter_by(folded_name=folded))
+
+
+def named(session: Session, name: str) -> Collection:
+    if not (found := find(session, name)):
+        names = ", ".join(session.scalars(select(Collection.name).order_by(Collection.id)))
+        raise InputError(f"There is no collection named {name}: choose from {names}.")
+    return found
 
 
 def find_or_add(session: Session, name: str) -> Collection:
@@ -113,7 +121,7 @@ def move(session: Session, documents: Select | Sequence[int], collection_id: int
             session.execute(change.values(collection_id=collection_id, is_arranged=False)).all()
         )
         # At once, since who may see an item depends on it.
-        its_items = Item.kind.in_([ANAPHOR, NOUN]) & Item.document_id.in_(some)
+        its_items = Item.kind.in_(ITEM_KINDS) & Item.document_id.in_(some)
         session.execute(update(Item).where(its_items).values(collection_id=collection_id))
     jobs.ensure_open(session, "arrange")
     return moved
@@ -155,7 +163,7 @@ def read_triggers(typed: str) -> list[str]:
     return list(dict.fromkeys(filter(None, parts)))
 
 
-def _check(rules: Rules, members: Sequence[int]) -> None:
+def check(rules: Rules, members: Sequence[object]) -> None:
     is_biased = rules.order == Order.UNCERTAIN
     problems = {
         "Choose anaphors, senses or both.": not rules.kinds or {*rules.kinds} - {ANAPHOR, NOUN},
@@ -164,7 +172,7 @@ def _check(rules: Rules, members: Sequence[int]) -> None:
             len(rules.triggers) > MOST_TRIGGERS
         ),
         f"A trigger is words of up to {LONGEST_TRIGGER} characters in all, with no quotes.": any(
-            len(t) > LONGEST_TRIGGER or not (t[0] + t[-1]).isalnum() for t in rules.triggers
+            len(t) > LONGEST_TRIGGER or not (t[:1] + t[-1:]).isalnum() for t in rules.triggers
         ),
         "The share annotated twice is from 0 to 100%.": not 0 <= rules.overlap <= 1,
         f"Gold takes 1 to {MOST_ANSWERS_FOR_GOLD} answers.": (

@@ -52,9 +52,7 @@ def list_documents(
     session: Session, collection_ids: Sequence[int], *, offset: int, limit: int
 ) -> list[Progress]:
     anaphors = _counting(ANAPHOR).where(Item.document_id == Document.id)
-    ids = (
-        select(Document.id).where(Document.collection_id.in_(collection_ids)).order_by(Document.id)
-    )
+    ids = ids_in(collection_ids)
     query = select(
         Document,
         Analysis.document_id.is_not(None),
@@ -66,6 +64,12 @@ def list_documents(
     return [
         Progress(*row) for row in session.execute(page.outerjoin(Analysis).order_by(Document.id))
     ]
+
+
+def ids_in(collection_ids: Sequence[int]) -> Select:
+    return (
+        select(Document.id).where(Document.collection_id.in_(collection_ids)).order_by(Document.id)
+    )
 
 
 def why_aside(session: Session, document_id: int) -> Decision | None:

@@ -1,88 +1,159 @@
-"""Writing the documents and their gold."""
+"""Writing documents with their gold, one annotator's answers, or the model's."""
 
 import json
-import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session, undefer
 
-from annotator import gold
+from annotator import corpus, export_lines, gold, senses, versions
+from annotator.chain_links import links_beside
 from annotator.mentions import answer_of, label_of
-from annotator.tables import NOUN, Document, Gold
-from resolver.annotations import Mention
-from resolver.formats.brat import write_brat
-from resolver.formats.output import span_json
+from annotator.packing import unpack_anaphor, unpack_chains, unpack_tree
+from annotator.tables import (
+    ANAPHOR,
+    CHAINS,
+    ITEM_KINDS,
+    NOUN,
+    SENSE,
+    Analysis,
+    Decision,
+    Document,
+    Item,
+    Prediction,
+    Standing,
+    User,
+)
+from annotator.workspace import Workspace
+from resolver.annotations import Annotations, Answer, Kind, SenseLabel
+from resolver.document import Span
+from resolver.formats.records import Record
+from resolver.formats.writers import WRITERS, Written
+from resolver.pronouns.anaphors import likely_kind
+from resolver.senses.model import SenseModel
 
-_LONGEST_FILE_NAME = 100
+GOLD, PREDICTIONS = "gold", "predictions"
+
+Progress = Callable[[str, int, int], None]
 
 
-def export_jsonl(session: Session, path: Path) -> int:
+def export(
+    workspace: Workspace,
+    documents: Select,
+    form: str,
+    path: Path,
+    answers: str | int = GOLD,
+    progress: Progress = lambda *_: None,
+) -> Written:
+    """Of the documents with these ids, in one snapshot. `answers` may be an annotator's id."""
+    with workspace.reading() as session:
+        source = _Source(workspace, session, answers)
+        found = each_document(session, documents, progress)
+        if form == "jsonl":
+            written = Written(write_lines(map(source.line, found), path))
+        else:
+            written = WRITERS[form].write(filter(None, map(source.record, found)), path)
+    written.lost.update(+source.lost)
+    written.notes += [f"{count:,} {note}" for note, count in (+source.notes).items()]
+    return written
+
+
+def each_document(session: Session, ids: Select, progress: Progress) -> Iterator[Document]:
+    numbers = session.scalars(ids).all()
+    for done, number in enumerate(numbers):
+        progress("Writing", done, len(numbers))
+        yield session.get_one(Document, number, options=[undefer("*")])
+
+
+def write_lines(lines: Iterable[dict[str, Any]], path: Path) -> int:
     count = 0
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", encoding="utf-8") as file:
-        for document in _documents(session):
-            print(json.dumps(_document_json(session, document)), file=file)
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for line in lines:
+            print(json.dumps(line), file=file)
             count += 1
     return count
 
 
-def export_brat(session: Session, folder: Path) -> int:
-    folder.mkdir(parents=True, exist_ok=True)
-    taken: set[str] = set()
-    for document in _documents(session):
-        # Names come from users' files: they may hold slashes, or differ only in case.
-        name = re.sub(r"[^\w.-]|^\.", "_", document.name, flags=re.ASCII)[:_LONGEST_FILE_NAME]
-        while name.lower() in taken:
-            name += f"-{document.id}"
-        taken.add(name.lower())
-        standoff = write_brat(gold.annotations_of(session, document.id), document.text)
-        (folder / f"{name}.txt").write_bytes(document.text.encode())
-        (folder / f"{name}.ann").write_bytes(standoff.encode())
-    return len(taken)
+class _Source:
+    """Whose answers are written."""
 
+    def __init__(self, workspace: Workspace, session: Session, answers: str | int) -> None:
+        self.workspace, self.session, self.answers = workspace, session, answers
+        self.lost: Counter[str] = Counter()
+        self.notes: Counter[str] = Counter()
 
-def _documents(session: Session) -> Iterator[Document]:
-    query = select(Document).options(undefer(Document.text)).order_by(Document.id)
-    return iter(session.scalars(query.execution_options(yield_per=200)))
+    def line(self, document: Document) -> dict[str, Any]:
+        if self.answers == GOLD:
+            return export_lines.gold_line(self.session, document)
+        if self.answers != PREDICTIONS:
+            line = export_lines.answers_line(document, self._own(document), "answers")
+            return line | {"answered_by": self.session.get_one(User, self.answers).name}
+        line = export_lines.answers_line(document, self._predicted(document), PREDICTIONS)
+        rows = self._predictions(document)
+        for answer, row in zip(line[PREDICTIONS]["anaphors"], rows, strict=True):
+            answer |= {"probability": unpack_anaphor(row.content).probability, "model": row.model}
+        return line
 
+    def record(self, document: Document) -> Record | None:
+        if document.is_aside:
+            self.notes["left out, since they were put aside as unusable"] += 1
+            return None
+        bases = {}
+        if self.answers == GOLD:
+            annotations = gold.annotations_of(self.session, document.id)
+            rows = gold.rows_of(self.session, document.id)
+            bases = {row.decision.item.start: row.basis for row in rows}
+            self.lost["second answers, where both were ruled right"] += sum(
+                len(row.also or ()) for row in rows
+            )
+        else:
+            annotations = (self._predicted if self.answers == PREDICTIONS else self._own)(document)
+        trees = tuple(map(unpack_tree, document.imported_trees or ()))
+        names = document.name, document.text, document.pmid, document.doi
+        return Record(*names, annotations, trees, bases=bases)
 
-def _document_json(session: Session, document: Document) -> dict[str, Any]:
-    text = document.text
-    return {
-        "id": document.name,
-        "pmid": document.pmid,
-        "doi": document.doi,
-        "text": text,
-        "held_out": document.held_out,
-        "gold": [_gold_json(row, text) for row in gold.rows_of(session, document.id)],
-        "senses": [_sense_json(row, text) for row in gold.rows_of(session, document.id, NOUN)],
-        "links": [
-            {"from": _spans(k.later, text), "to": _spans(k.earlier, text), "relation": k.relation}
-            for k in gold.imported_links(session, document.id)
-        ],
-    }
+    def _own(self, document: Document) -> Annotations:
+        query = select(Decision).join(Standing).join(Item, Item.id == Standing.item_id)
+        query = query.where(Item.kind.in_(ITEM_KINDS), Item.document_id == document.id)
+        own = self.session.scalars(
+            query.where(Standing.user_id == self.answers, Standing.kind != Kind.SKIPPED).order_by(
+                Item.start
+            )
+        ).all()
+        answers = tuple(answer_of(d) for d in own if d.mention_id)
+        chains = [c for d in own if d.kind == CHAINS for c in unpack_chains(d.content or "")]
+        labels = tuple(label_of(d) for d in own if d.kind == SENSE)
+        return Annotations(answers, tuple(links_beside(answers, chains, document.text)), labels)
 
+    def _predicted(self, document: Document) -> Annotations:
+        analysis = self.session.get(Analysis, document.id)
+        if analysis is None or analysis.error:
+            self.notes["without predictions, since they have not been analysed"] += 1
+            return Annotations()
+        answers = tuple(
+            Answer(
+                (a.span,), likely_kind(a, document.text), ((a.antecedent,),) * bool(a.antecedent)
+            )
+            for a in (unpack_anaphor(row.content) for row in self._predictions(document))
+        )
+        nouns = corpus.items_of(self.session, document.id, NOUN)
+        nouns = [noun for noun in nouns if noun.is_asked and noun.confidence is not None]
+        model = SenseModel.load(versions.locate_senses(self.workspace))
+        labels = tuple(
+            SenseLabel(Span(noun.start, noun.end), noun.word, (verdict.chosen.key,))
+            for noun, verdict in zip(nouns, senses.judge(self.session, model, nouns), strict=True)
+        )
+        links = links_beside(answers, unpack_chains(analysis.chains), document.text)
+        return Annotations(answers, tuple(links), labels)
 
-def _gold_json(row: Gold, text: str) -> dict[str, Any]:
-    answer = answer_of(row.decision)
-    return {
-        "anaphor": _spans(answer.anaphor, text),
-        "kind": answer.kind,
-        "status": answer.kind.status,
-        "antecedents": [_spans(mention, text) for mention in answer.antecedents],
-        "basis": row.basis,
-        "blind": row.blind,
-    }
-
-
-def _sense_json(row: Gold, text: str) -> dict[str, Any]:
-    label = label_of(row.decision)
-    grounds = {"basis": row.basis, "blind": row.blind, "bulk": row.decision.is_bulk}
-    return span_json(label.span, text) | {"lemma": label.lemma, "keys": label.keys} | grounds
-
-
-def _spans(mention: Mention, text: str) -> list[dict[str, Any]]:
-    return [span_json(span, text) for span in mention]
+    def _predictions(self, document: Document) -> list[Prediction]:
+        here = Item.kind == ANAPHOR, Item.document_id == document.id, Prediction.is_current
+        query = select(Prediction).join(Item).where(*here).order_by(Item.start)
+        analysed = query.where(
+            select(Analysis).filter_by(document_id=document.id, error=None).exists()
+        )
+        return list(self.session.scalars(analysed))

@@ -7,11 +7,13 @@ from sqlalchemy import Select, bindparam, delete, insert, select
 from sqlalchemy.orm import Session, lazyload
 
 from annotator import history
+from annotator.chain_links import links_beside
 from annotator.collections import answers_wanted
-from annotator.mentions import answer_of, label_of, link_of
-from annotator.tables import ANAPHOR, NOUN, Decision, Document, Gold, Item, Link, Source, Standing
+from annotator.mentions import answer_of, label_of
+from annotator.packing import unpack_chains
+from annotator.tables import ANAPHOR, CHAINS, NOUN, Decision, Document, Gold, Item, Source, Standing
 from resolver import annotations
-from resolver.annotations import Annotations, Kind, SenseLabel, Target, extent
+from resolver.annotations import Annotations, Answer, Kind, Link, SenseLabel, Target, extent
 
 _HISTORY = (
     select(Decision)
@@ -88,15 +90,17 @@ def right_answers(session: Session, row: Gold) -> list[Decision]:
 def annotations_of(session: Session, document_id: int) -> Annotations:
     """Where several answers were ruled right, an anaphor has the first and a noun has all."""
     answers = tuple(answer_of(gold.decision) for gold in rows_of(session, document_id))
-    senses = tuple(_label(session, gold) for gold in rows_of(session, document_id, NOUN))
-    return Annotations(answers, imported_links(session, document_id), tuple(filter(None, senses)))
+    senses = tuple(label_for(session, gold) for gold in rows_of(session, document_id, NOUN))
+    return Annotations(
+        answers, links_of(session, document_id, answers), tuple(filter(None, senses))
+    )
 
 
 def targets_of(session: Session, document_id: int) -> dict[int, Target]:
     """By the anaphor's start. One for which two statuses were ruled right has none."""
     rows = rows_of(session, document_id)
     answers = tuple(answer_of(row.decision) for row in rows)
-    found = annotations.targets(Annotations(answers, imported_links(session, document_id)))
+    found = annotations.targets(Annotations(answers, links_of(session, document_id, answers)))
     for row, answer in zip(rows, answers, strict=True):
         others = [answer_of(decision) for decision in right_answers(session, row)[1:]]
         start = answer.anaphor[0].start
@@ -110,9 +114,17 @@ def targets_of(session: Session, document_id: int) -> dict[int, Target]:
     return found
 
 
-def imported_links(session: Session, document_id: int) -> tuple[annotations.Link, ...]:
-    query = select(Link).where(Link.document_id == document_id, Link.decision_id.is_(None))
-    return tuple(map(link_of, session.scalars(query.order_by(Link.id))))
+def links_of(session: Session, document_id: int, answers: Sequence[Answer]) -> tuple[Link, ...]:
+    """Those besides the answers: of the gold chains if there are any, else the imported ones."""
+    imported = history.imported_links(session, document_id)
+    if not (rows := rows_of(session, document_id, CHAINS)):
+        return imported
+    others = (link for link in imported if link.relation != "coreference")
+    chains, text = (
+        unpack_chains(rows[0].decision.content or ""),
+        rows[0].decision.item.document.text,
+    )
+    return (*links_beside(answers, chains, text), *others)
 
 
 def document_ids(kind: str | None = None) -> Select:
@@ -122,7 +134,7 @@ def document_ids(kind: str | None = None) -> Select:
     return query.where(Item.kind == kind) if kind else query
 
 
-def _label(session: Session, row: Gold) -> SenseLabel | None:
+def label_for(session: Session, row: Gold) -> SenseLabel | None:
     labels = [label_of(d) for d in right_answers(session, row) if d.kind != Kind.NOT_ANAPHOR]
     keys = tuple(dict.fromkeys(key for label in labels for key in label.keys))
     return replace(labels[0], keys=keys) if labels else None

@@ -3,16 +3,30 @@
 from collections.abc import Sequence
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, contains_eager
 
-from annotator.tables import Decision, Source
+from annotator.mentions import link_of
+from annotator.tables import DRAFT, ITEM_KINDS, Decision, Item, Link, Source
+from resolver import annotations
 from resolver.annotations import Kind
 
-DOUBTFUL = (Kind.UNSURE, Kind.SKIPPED)
+DOUBTFUL = (Kind.UNSURE, Kind.SKIPPED, DRAFT)
 
 
 def of_item(session: Session, item_id: int) -> Sequence[Decision]:
     return session.scalars(select(Decision).filter_by(item_id=item_id).order_by(Decision.id)).all()
+
+
+def of_document(session: Session, document_id: int) -> Sequence[Decision]:
+    here = Item.kind.in_(ITEM_KINDS), Item.document_id == document_id
+    query = select(Decision).join(Item).where(*here).options(contains_eager(Decision.item))
+    return session.scalars(query.order_by(Decision.id)).all()
+
+
+def imported_links(session: Session, document_id: int) -> tuple[annotations.Link, ...]:
+    """Those of a file's chains that are no anaphor's answer."""
+    query = select(Link).where(Link.document_id == document_id, Link.decision_id.is_(None))
+    return tuple(map(link_of, session.scalars(query.order_by(Link.id))))
 
 
 def live(decisions: Sequence[Decision]) -> list[Decision]:

@@ -10,8 +10,8 @@ from annotator.tables import Job, now
 from resolver.errors import InputError
 
 MOST_WAITING_TEXTS = 20
-LONGEST_INSPECTED_TEXT = 20_000
-INSPECTIONS_KEPT = timedelta(days=30)
+LONGEST_AWAITED_TEXT = 20_000
+TEXTS_KEPT = timedelta(days=30)
 
 
 def ensure_open(session: Session, kind: str, **request: Any) -> Job:
@@ -22,24 +22,34 @@ def ensure_open(session: Session, kind: str, **request: Any) -> Job:
     return job
 
 
-def ask_to_inspect(session: Session, text: str) -> Job:
-    if not text.strip():
-        raise InputError("Paste some text first.")
-    if len(text) > LONGEST_INSPECTED_TEXT:
-        raise InputError(
-            f"The text has {len(text):,} characters; up to {LONGEST_INSPECTED_TEXT:,} can be "
-            "inspected here. Add longer ones to the corpus."
-        )
-    waiting = select(func.count()).select_from(Job).filter_by(kind="inspect", state="open")
-    if (session.scalar(waiting) or 0) >= MOST_WAITING_TEXTS:
-        raise InputError(f"{MOST_WAITING_TEXTS} texts are waiting already. Try again in a minute.")
-    session.execute(
-        delete(Job).where(Job.kind == "inspect", Job.created_at < now() - INSPECTIONS_KEPT)
-    )
-    job = Job(kind="inspect", request={"text": text})
-    session.add(job)
+def add(session: Session, kind: str, user_id: int | None, **request: Any) -> Job:
+    session.add(job := Job(kind=kind, user_id=user_id, request=request))
     session.flush()
     return job
+
+
+def ask_about_text(session: Session, kind: str, text: str, **request: Any) -> Job:
+    """The kind is "inspect" or "resolve"."""
+    if not text.strip():
+        raise InputError("Paste some text first.")
+    if len(text) > LONGEST_AWAITED_TEXT:
+        raise InputError(
+            f"The text has {len(text):,} characters; up to {LONGEST_AWAITED_TEXT:,} can be "
+            "resolved while you wait. Add longer ones to the corpus."
+        )
+    waiting = select(func.count()).select_from(Job).filter_by(kind=kind, state="open")
+    if (session.scalar(waiting) or 0) >= MOST_WAITING_TEXTS:
+        raise InputError(f"{MOST_WAITING_TEXTS} texts are waiting already. Try again in a minute.")
+    session.execute(delete(Job).where(Job.kind == kind, Job.created_at < now() - TEXTS_KEPT))
+    return add(session, kind, None, text=text, **request)
+
+
+def start_again(session: Session, job_id: int, kind: str, **request: Any) -> None:
+    """For a job that goes on in stages. While it is open, as after a double click, it is left."""
+    job = session.get_one(Job, job_id)
+    if job.state != "open":
+        job.kind, job.state, job.message = kind, "open", "Starting"
+        job.request = (job.request or {}) | request
 
 
 def oldest_open(session: Session, kind: str) -> Job | None:

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,15 @@ def unpack_mention(spans: str) -> Mention:
 def unpack_content(content: str) -> tuple[Mention, ...]:
     """The antecedents in a decision's `content`."""
     return tuple(map(unpack_mention, content.split("|")[1:]))
+
+
+def pack_chains(chains: Iterable[Iterable[Mention]]) -> str:
+    """Equal for the same chains in any order."""
+    return "|".join(",".join(map(pack_mention, chain)) for chain in sorted(map(sorted, chains)))
+
+
+def unpack_chains(packed: str) -> list[tuple[Mention, ...]]:
+    return [tuple(map(unpack_mention, chain.split(","))) for chain in packed.split("|") if chain]
 
 
 def pack_tree(node: Node) -> list[Any]:

@@ -9,7 +9,12 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 ANAPHOR, NOUN = "anaphor", "noun"  # The kinds of item.
 SENSE = "sense"  # The kind of a decision that gives a noun's sense.
-RESOLVER, SENSES = "resolver", "senses"  # The kinds of version.
+RESOLVER, SENSES = "resolver", "senses"  # Kinds of version.
+# A document's chains are one item, and each decision on it holds all of them. Also a kind of
+# version, and the kind of such a decision once its author has called the chains complete.
+CHAINS = "chains"
+DRAFT = "draft"  # Its kind until then.
+ITEM_KINDS = (ANAPHOR, NOUN, CHAINS)  # Naming them all lets a query use the index of items.
 MAIN_COLLECTION = 1  # Every workspace has it; documents go there unless another is named.
 
 
@@ -68,6 +73,17 @@ class Invitation(Table):
     user: Mapped[User | None] = relationship()
 
 
+class ApiToken(Table):
+    __tablename__ = "api_tokens"
+    __table_args__ = {"sqlite_autoincrement": True}
+    id: Mapped[int] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    name: Mapped[str]
+    token_hash: Mapped[str] = mapped_column(unique=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    user: Mapped[User] = relationship()
+
+
 class Collection(Table):
     """Documents that are worked on in one way."""
 
@@ -111,10 +127,11 @@ class Document(Table):
     collection_id: Mapped[int] = mapped_column(ForeignKey("collections.id"), index=True)
     identity: Mapped[str] = mapped_column(unique=True)
     name: Mapped[str]
-    pmid: Mapped[str | None]
+    pmid: Mapped[str | None] = mapped_column(index=True)
     doi: Mapped[str | None] = mapped_column(index=True)
     title: Mapped[str]
     fingerprint: Mapped[str] = mapped_column(index=True)
+    likeness: Mapped[str] = mapped_column(index=True)  # See `formats.abstracts.likeness`.
     held_out: Mapped[bool]
     is_aside: Mapped[bool] = mapped_column(default=False)
     is_arranged: Mapped[bool] = mapped_column(default=True, index=True)  # See `arranging`.
@@ -260,12 +277,14 @@ class Analysis(Table):
     feature_set: Mapped[str]
     model: Mapped[str]  # That made the current predictions.
     sense_model: Mapped[str]  # That gave the nouns their confidence.
+    chain_model: Mapped[str] = mapped_column(default="")
     error: Mapped[str | None]
     used_wikipedia: Mapped[bool] = mapped_column(default=False)
     is_outdated: Mapped[bool] = mapped_column(default=False)
     acronyms: Mapped[list[Any]] = mapped_column(default=list)
     sentence_starts: Mapped[list[Any]] = mapped_column(default=list)
     nouns: Mapped[list[Any]] = mapped_column(default=list, deferred=True)
+    chains: Mapped[str] = mapped_column(default="", deferred=True)
     sentences: Mapped[list[Any]] = mapped_column(deferred=True)
 
 
@@ -306,14 +325,30 @@ class Version(Table):
 
     @property
     def name(self) -> str:
-        return f"{'v' if self.kind == RESOLVER else 's'}{self.number}"
+        return {RESOLVER: "v", SENSES: "s", CHAINS: "c"}[self.kind] + str(self.number)
+
+
+class Release(Table):
+    """A frozen zip in the workspace's `releases` folder."""
+
+    __tablename__ = "releases"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    folded_name: Mapped[str] = mapped_column(unique=True)
+    file: Mapped[str]
+    sha256: Mapped[str]
+    documents: Mapped[int]
+    has_text: Mapped[bool]
+    collection_ids: Mapped[list[Any]]
+    created_at: Mapped[datetime] = mapped_column(default=now)
 
 
 class Job(Table):
     __tablename__ = "jobs"
     __table_args__ = (Index(None, "kind", "state"), {"sqlite_autoincrement": True})
     id: Mapped[int] = mapped_column(primary_key=True)
-    kind: Mapped[str]  # See `Worker.step`.
+    kind: Mapped[str]  # See `Worker.step` and `clerk.WORK`.
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))  # If it is theirs alone.
     state: Mapped[str] = mapped_column(default="open")  # Then "done" or "failed".
     message: Mapped[str] = mapped_column(default="Waiting for the worker")
     done: Mapped[int] = mapped_column(default=0)

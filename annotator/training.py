@@ -71,7 +71,8 @@ def retrain(
     with workspace.writing() as session:
         added = [versions.add(session, *model) for model in trained]
         if job_id:
-            jobs.change(session, job_id, state="done")
+            result = {"versions": list(map(describe, added))}
+            jobs.change(session, job_id, state="done", message="Done", result=result)
     return added
 
 

@@ -10,13 +10,14 @@ from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from annotator import jobs
-from annotator.tables import RESOLVER, SENSES, Version
+from annotator.tables import CHAINS, RESOLVER, SENSES, Version
 from annotator.workspace import Workspace
+from resolver.chains.models import CHAIN_STARTER
 from resolver.errors import ModelError
 from resolver.pronouns.models import STARTER
 from resolver.senses.model import SENSE_STARTER
 
-_STARTERS = {RESOLVER: STARTER, SENSES: SENSE_STARTER}
+_STARTERS = {RESOLVER: STARTER, SENSES: SENSE_STARTER, CHAINS: CHAIN_STARTER}
 
 
 def active(session: Session, kind: str = RESOLVER) -> Version | None:
@@ -73,8 +74,16 @@ def locate(workspace: Workspace, name: str) -> str:
 
 
 def locate_senses(workspace: Workspace) -> Path:
+    return _locate_active(workspace, SENSES)
+
+
+def locate_chains(workspace: Workspace) -> Path:
+    return _locate_active(workspace, CHAINS)
+
+
+def _locate_active(workspace: Workspace, kind: str) -> Path:
     with workspace.reading() as session:
-        return path_of(workspace, active(session, SENSES), SENSES)
+        return path_of(workspace, active(session, kind), kind)
 
 
 @cache

@@ -40,6 +40,11 @@ class Viewer:
             tuple(number for number, _, is_blind, is_member in rows if is_blind and is_member),
         )
 
+    @classmethod
+    def operator(cls, session: Session) -> "Viewer":
+        """Whoever runs a command has the workspace's files, and so sees everything."""
+        return cls.load(session, 0, "admin")
+
     @property
     def sees_answers(self) -> tuple[int, ...]:
         return tuple(number for number in self.sees if number not in self.blind_to)

@@ -29,7 +29,8 @@ class Workspace:
 
     def __init__(self, home: Path) -> None:
         self.home = home
-        self.models = home / "models"
+        self.models, self.releases = home / "models", home / "releases"
+        self.transfers = home / "transfers"  # Uploads that wait, and exports to download.
         self.engine = create_engine(
             URL.create("sqlite", database=str(home / DATABASE_FILE)),
             connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},

@@ -1,7 +1,6 @@
 """Model files: named arrays and one JSON description, in safetensors, so nothing in them runs."""
 
 import json
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from safetensors.numpy import save
 from scipy import sparse
 
 from resolver.errors import ModelError
+from resolver.files import replacing
 
 FORMAT_VERSION = 1
 STARTERS = Path(__file__).with_name("starters")
@@ -22,12 +22,8 @@ def save_arrays(
 ) -> None:
     """The file appears whole or not at all."""
     header = {"kind": kind, "format": str(FORMAT_VERSION), "description": json.dumps(description)}
-    partial = path.with_name(path.name + ".partial")
-    with partial.open("wb") as file:
-        file.write(save({name: np.ascontiguousarray(a) for name, a in arrays.items()}, header))
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
+    with replacing(path) as partial:
+        partial.write_bytes(save({n: np.ascontiguousarray(a) for n, a in arrays.items()}, header))
 
 
 def load_arrays(path: Path, kind: str) -> tuple[dict[str, np.ndarray], dict[str, Any]]:

@@ -9,14 +9,17 @@ from flask.typing import ResponseReturnValue
 from flask_login import LoginManager, UserMixin, current_user
 from htmx_flask import request as htmx_request
 from sqlalchemy import Row, bindparam, select
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import Unauthorized
 
-from annotator import collections, corpus
+from annotator import api_tokens, collections, corpus
 from annotator.accounts import has_role
 from annotator.tables import Document, Item, User
 from annotator.viewer import Viewer
 from webapp.context import load, reading
 
 ANYONE = "anyone"
+API_PREFIX = "/api/v1"
 
 _USER = select(User.__table__).filter_by(id=bindparam("id"))
 
@@ -43,7 +46,9 @@ class SignedIn(UserMixin):
 
 
 def init_app(app: Flask) -> None:
-    LoginManager(app).user_loader(_load_user)
+    manager = LoginManager(app)
+    manager.user_loader(_load_user)
+    manager.request_loader(_load_token_owner)
     app.before_request(_check_role)
     app.jinja_env.globals.update(
         viewer=viewer, seen_collections=lambda: collections.listed(reading(), viewer().sees)
@@ -84,7 +89,29 @@ def check_collection(number: int, *, with_answers: bool = False) -> None:
         abort(403, "You annotate this collection blind, so its other answers are closed to you.")
 
 
+def check_answering(collection_id: int, *, is_ruling: bool) -> None:
+    check_collection(collection_id, with_answers=is_ruling)
+    if is_ruling and not viewer().is_reviewer:
+        abort(403, "Ruling needs the role of reviewer.")
+    if not is_ruling and collection_id not in viewer().works_on:
+        abort(403, "You do not work on this collection.")
+
+
+def is_api() -> bool:
+    return request.path.startswith("/api/")
+
+
+def _load_token_owner(_request: object) -> SignedIn | None:
+    given = request.authorization
+    if not (is_api() and given and given.type == "bearer" and given.token):
+        return None
+    user = api_tokens.owner_of(reading(), given.token)
+    return SignedIn(user) if user else None
+
+
 def _load_user(signed_in: str) -> SignedIn | None:
+    if is_api():  # It checks no CSRF token, so a cookie must count for nothing there.
+        return None
     number, _, key = signed_in.partition(":")
     user = reading().connection().execute(_USER, {"id": int(number)}).first()
     return SignedIn(user) if user and user.is_active and user.sign_in_key == key else None
@@ -97,6 +124,9 @@ def _check_role() -> ResponseReturnValue | None:
     if role == ANYONE:
         return None
     if not current_user.is_authenticated:
+        if is_api():
+            message = "Send a token that is in force, as Authorization: Bearer TOKEN."
+            raise Unauthorized(message, www_authenticate=WWWAuthenticate("bearer"))
         if htmx_request.htmx:
             abort(401, "You have been signed out. Reload the page to sign in.")
         is_return_wanted = request.method == "GET" and request.path != "/"

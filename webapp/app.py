@@ -7,7 +7,7 @@ from htmx_flask import Htmx
 from annotator.home import shipped_folder
 from annotator.workspace import Workspace
 from resolver.limits import MAX_DOCUMENT_CHARACTERS, MAX_FILE_BYTES
-from webapp import access, context, responses, wording
+from webapp import access, api, context, responses, wording
 from webapp.screens import (
     accounts,
     adjudicate,
@@ -22,6 +22,8 @@ from webapp.screens import (
     people,
     search,
     team,
+    tokens,
+    transfers,
 )
 
 MOST_UPLOADED_FILES = 10_000
@@ -46,7 +48,7 @@ def create_app(workspace: Workspace) -> Flask:
     Htmx(app)
     context.init_app(app, workspace)
     access.init_app(app)
-    CSRFProtect(app)
+    CSRFProtect(app).exempt(api.blueprint)
     responses.init_app(app)
     wording.init_app(app)
     for name in wording.SCREENS.values():
@@ -64,6 +66,9 @@ def create_app(workspace: Workspace) -> Flask:
         admin,
         collections,
         people,
+        tokens,
+        transfers,
+        api,
     ):
         app.register_blueprint(screen.blueprint)
     return app

@@ -7,7 +7,7 @@ from flask import Flask, abort, current_app, g, request
 from sqlalchemy.orm import Session
 
 from annotator import arranging
-from annotator.tables import Table
+from annotator.tables import Collection, Table
 from annotator.workspace import Workspace
 
 ROWS_A_PAGE = 50
@@ -46,6 +46,11 @@ def arrange_soon() -> None:
 def load(table: type[Row], number: int) -> Row:
     row = reading().get(table, number) if 0 <= number < 2**63 else None
     return row or abort(404)
+
+
+def chosen_collection() -> int | None:
+    number = request.values.get("collection", type=int)
+    return None if number is None else load(Collection, number).id
 
 
 @dataclass(frozen=True)

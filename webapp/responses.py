@@ -8,7 +8,7 @@ from werkzeug.exceptions import BadRequest, HTTPException
 
 from resolver.errors import InputError
 from resolver.limits import MAX_FILE_BYTES
-from webapp.access import ANYONE, needs
+from webapp.access import ANYONE, is_api, needs
 
 _POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
@@ -38,7 +38,11 @@ def _add_headers(response: Response) -> Response:
 def _explain(error: HTTPException) -> ResponseReturnValue:
     message, status = error.description or error.name, error.code or 500
     if status == 413:
-        message = f"That is too much at once: up to {MAX_FILE_BYTES // 10**6} MB can be uploaded."
+        most = (request.max_content_length or MAX_FILE_BYTES) // 10**6
+        message = f"That is too much at once: up to {most} MB can be sent."
+    if is_api():
+        headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
+        return {"error": message, "status": status}, status, headers
     if htmx_request.htmx:
         status = 401 if isinstance(error, CSRFError) else status  # Signing in again mends it.
         return Response(message, status, mimetype="text/plain")

@@ -1,16 +1,19 @@
-"""The web server and its worker, started and stopped together."""
+"""The web server, its worker and its clerk, started and stopped together."""
 
 import logging
 import signal
 import sys
 import threading
 from collections.abc import Callable
+from functools import partial
 
 import waitress
 from filelock import FileLock, Timeout
 
 from annotator.accounts import invite_first_admin
-from annotator.worker import run_worker, start_child
+from annotator.clerk import run_clerk
+from annotator.running import start_child
+from annotator.worker import run_worker
 from annotator.workspace import Workspace
 from resolver.errors import AnaphoraError
 from resolver.limits import MAX_FILE_BYTES
@@ -52,22 +55,26 @@ def _serve(
         ) from error
     address = f"http://{f'[{host}]' if ':' in host else host}:{port or server.effective_port}"
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    worker = _KeptWorker(workspace, parser)
+    children = [
+        _Kept("worker", run_worker, workspace.home, parser),
+        _Kept("clerk", run_clerk, workspace.home),
+    ]
     try:
         say(f"Anaphora Workbench is at {address}/ (workspace {workspace.home})")
         if token := invite_first_admin(workspace):
             say(f"Create the admin with this one-time link: {address}/welcome/{token}")
         server.run()
     finally:
-        worker.stop()
+        for child in children:
+            child.stop()
 
 
-class _KeptWorker:
-    """Starts the worker again if it dies; its jobs are rows, so nothing is lost."""
+class _Kept:
+    """Starts a process again if it dies; its jobs are rows, so nothing is lost."""
 
-    def __init__(self, workspace: Workspace, parser: str) -> None:
-        self._arguments = (workspace.home, parser)
-        self._process = start_child(run_worker, *self._arguments)
+    def __init__(self, name: str, target: Callable[..., None], *arguments: object) -> None:
+        self._name, self._start = name, partial(start_child, target, *arguments)
+        self._process = self._start()
         self._stopping = threading.Event()
         self._watcher = threading.Thread(target=self._watch, daemon=True)
         self._watcher.start()
@@ -82,7 +89,8 @@ class _KeptWorker:
         while not self._stopping.wait(_RESTART_SECONDS):
             if not self._process.is_alive():
                 log.error(
-                    "The worker stopped (exit status %s) and is being restarted.",
+                    "The %s stopped (exit status %s) and is being restarted.",
+                    self._name,
                     self._process.exitcode,
                 )
-                self._process = start_child(run_worker, *self._arguments)
+                self._process = self._start()

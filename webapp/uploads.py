@@ -1,56 +1,33 @@
-"""Uploaded and pasted text, read as files on disk are."""
+"""Uploaded files and pasted text."""
 
 import re
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from werkzeug.datastructures import FileStorage
 
 from resolver.document import fingerprint
 from resolver.errors import InputError
-from resolver.formats.files import read_paths
-from resolver.formats.records import Contents, ReadOptions, Record
+from resolver.formats.records import Contents, Record
 from resolver.limits import check_text
 
 _LONGEST_NAME_BYTES = 200
 
 
-def read_uploads(uploads: Sequence[FileStorage], options: ReadOptions) -> Iterator[Contents]:
-    with tempfile.TemporaryDirectory() as folder:
-        yield from save_uploads(uploads, Path(folder))
-        yield from read_saved(Path(folder), options)
-
-
-def save_uploads(uploads: Sequence[FileStorage], folder: Path) -> list[Contents]:
-    """Into one folder, so that a text finds its annotations and trees. Gives the files refused.
-
-    A preview keeps the folder, and reads it again to store it.
-    """
+def save_uploads(uploads: Sequence[FileStorage], folder: Path) -> list[str]:
+    """Into one folder, so that a text finds its annotations and trees. Says what was refused."""
     folder.mkdir(parents=True, exist_ok=True)
     refused = []
     for upload in uploads:
         name = re.split(r"[/\\]", upload.filename or "")[-1]
-        if (
-            not name.strip(".")
-            or not name.isprintable()
-            or len(name.encode()) > _LONGEST_NAME_BYTES
-        ):
-            refused.append(
-                Contents(name, error=f"{name[:80]!r}: rename the file and upload it again")
-            )
+        is_short = name.isprintable() and len(name.encode()) <= _LONGEST_NAME_BYTES
+        if not name.strip(".") or not is_short:
+            refused.append(f"{name[:80]!r}: rename the file and upload it again")
         elif (folder / name).exists():
-            refused.append(
-                Contents(name, error=f"{name}: two files have this name; the first was read")
-            )
+            refused.append(f"{name}: two files have this name; the first was read")
         else:
             upload.save(folder / name)
     return refused
-
-
-def read_saved(folder: Path, options: ReadOptions) -> Iterator[Contents]:
-    """In the order of their names, by which alone messages know them."""
-    return read_paths(sorted(folder.iterdir()), options, label=lambda path: path.name)
 
 
 def read_pasted(text: str) -> Contents:

@@ -25,20 +25,19 @@ def upgrade() -> None:
         sa.UniqueConstraint("folded_name", name=op.f("uq_collections_folded_name")),
     )
     op.create_table(
-        "jobs",
+        "releases",
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("kind", sa.String(), nullable=False),
-        sa.Column("state", sa.String(), nullable=False),
-        sa.Column("message", sa.String(), nullable=False),
-        sa.Column("done", sa.Integer(), nullable=False),
-        sa.Column("total", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("folded_name", sa.String(), nullable=False),
+        sa.Column("file", sa.String(), nullable=False),
+        sa.Column("sha256", sa.String(), nullable=False),
+        sa.Column("documents", sa.Integer(), nullable=False),
+        sa.Column("has_text", sa.Boolean(), nullable=False),
+        sa.Column("collection_ids", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.Column("request", sa.JSON(none_as_null=True), nullable=True),
-        sa.Column("result", sa.JSON(none_as_null=True), nullable=True),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
-        sqlite_autoincrement=True,
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_releases")),
+        sa.UniqueConstraint("folded_name", name=op.f("uq_releases_folded_name")),
     )
-    op.create_index(op.f("ix_jobs_kind_state"), "jobs", ["kind", "state"], unique=False)
     op.create_table(
         "settings",
         sa.Column("name", sa.String(), nullable=False),
@@ -84,6 +83,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("term", name=op.f("pk_wikipedia_topics")),
     )
     op.create_table(
+        "api_tokens",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("token_hash", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_api_tokens_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_api_tokens")),
+        sa.UniqueConstraint("token_hash", name=op.f("uq_api_tokens_token_hash")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "documents",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("collection_id", sa.Integer(), nullable=False),
@@ -93,6 +104,7 @@ def upgrade() -> None:
         sa.Column("doi", sa.String(), nullable=True),
         sa.Column("title", sa.String(), nullable=False),
         sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.Column("likeness", sa.String(), nullable=False),
         sa.Column("held_out", sa.Boolean(), nullable=False),
         sa.Column("is_aside", sa.Boolean(), nullable=False),
         sa.Column("is_arranged", sa.Boolean(), nullable=False),
@@ -111,6 +123,8 @@ def upgrade() -> None:
     op.create_index(op.f("ix_documents_doi"), "documents", ["doi"], unique=False)
     op.create_index(op.f("ix_documents_fingerprint"), "documents", ["fingerprint"], unique=False)
     op.create_index(op.f("ix_documents_is_arranged"), "documents", ["is_arranged"], unique=False)
+    op.create_index(op.f("ix_documents_likeness"), "documents", ["likeness"], unique=False)
+    op.create_index(op.f("ix_documents_pmid"), "documents", ["pmid"], unique=False)
     op.create_table(
         "guides",
         sa.Column("version", sa.Integer(), nullable=False),
@@ -131,6 +145,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("token_hash", name=op.f("pk_invitations")),
     )
     op.create_table(
+        "jobs",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=True),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("message", sa.String(), nullable=False),
+        sa.Column("done", sa.Integer(), nullable=False),
+        sa.Column("total", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("request", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("result", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_jobs_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_jobs_kind_state"), "jobs", ["kind", "state"], unique=False)
+    op.create_table(
         "members",
         sa.Column("user_id", sa.Integer(), nullable=False),
         sa.Column("collection_id", sa.Integer(), nullable=False),
@@ -147,12 +178,14 @@ def upgrade() -> None:
         sa.Column("feature_set", sa.String(), nullable=False),
         sa.Column("model", sa.String(), nullable=False),
         sa.Column("sense_model", sa.String(), nullable=False),
+        sa.Column("chain_model", sa.String(), nullable=False),
         sa.Column("error", sa.String(), nullable=True),
         sa.Column("used_wikipedia", sa.Boolean(), nullable=False),
         sa.Column("is_outdated", sa.Boolean(), nullable=False),
         sa.Column("acronyms", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("sentence_starts", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("nouns", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("chains", sa.String(), nullable=False),
         sa.Column("sentences", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["document_id"], ["documents.id"], name=op.f("fk_analyses_document_id")

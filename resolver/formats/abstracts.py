@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from resolver.document import fingerprint
 from resolver.formats.records import NO_ABSTRACT, Entry, Record, Skipped
 from resolver.limits import check_text
 
@@ -17,6 +18,8 @@ _HEADING_WORDS = frozenset(
         "result sample selection setting significance source subject summary synthesis trial"
     ).split()
 )
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
+_LETTERS_OF_AN_ABSTRACT = 60
 _LONGEST_LABEL = 80
 _LONGEST_ACRONYM = 6
 # Anchored at the colon, since most abstracts have few colons and many capitals.
@@ -75,16 +78,16 @@ def break_at_labels(abstract: str) -> str:
     return "\n".join([*parts, abstract[done:]])
 
 
-def is_same_abstract(one: str, other: str) -> bool:
-    """But for what databases change: spacing, letter case, accents and punctuation.
+def likeness(text: str) -> str:
+    """A hash that ignores what databases change: spacing, letter case, accents and punctuation.
 
-    EndNote drops a title's full stop, and Embase writes Methods: for METHODS:.
+    EndNote drops a title's full stop, and Embase writes Methods: for METHODS:. Texts too short
+    to be abstracts are alike only if they are equal.
     """
-    return one == other or _letters(one) == _letters(other)
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+    folded = unicodedata.normalize("NFKD", text).casefold()
+    letters = folded.encode().translate(None, _ASCII_MARKS).decode()  # Most of them, and quickly.
+    letters = letters if letters.isalnum() else re.sub(r"[\W_]+", "", letters)
+    return fingerprint(letters if len(letters) >= _LETTERS_OF_AN_ABSTRACT else text)
 
 
 def _is_label(label: str, *, is_structured: bool) -> bool:

@@ -197,7 +197,7 @@ def _entries(
                 objects = jsonl.objects_of_array(file.text())
             else:
                 objects = jsonl.objects_by_line(file.lines(limits.MAX_STREAMED_BYTES))
-            return jsonl.read_jsonl(objects, name, options.columns, contents)
+            return jsonl.read_jsonl(objects, name, options, contents)
         case "pubmed-xml":
             return pubmed_xml.read_pubmed_xml(records_of(file, pubmed_xml.TAGS), name)
         case "medline":

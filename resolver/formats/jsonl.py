@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from resolver.errors import InputError
+from resolver.formats import annotated_json
 from resolver.formats.columns import (
     check_chosen,
     filled,
@@ -15,7 +16,7 @@ from resolver.formats.columns import (
     list_headings,
     row_entry,
 )
-from resolver.formats.records import Contents, Entry, Record, Skipped, blaming
+from resolver.formats.records import Contents, Entry, ReadOptions, Record, Skipped, blaming
 from resolver.limits import check_text
 
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
@@ -23,9 +24,10 @@ _BLANK = re.compile(r"\s*")
 
 
 def read_jsonl(
-    objects: Iterable[tuple[str, Any]], name: str, chosen: Mapping[str, str], preview: Contents
+    objects: Iterable[tuple[str, Any]], name: str, options: ReadOptions, preview: Contents
 ) -> Iterator[Entry]:
     """Each object comes with its place. Fields that are not used go to `Record.extra`."""
+    chosen = options.columns
     keys: list[str] = []
     columns: dict[str, int] = {}
     for count, (where, fields) in enumerate(objects, start=1):
@@ -38,7 +40,11 @@ def read_jsonl(
             names = {role: keys[at] for role, at in columns.items()}
             if "abstract" not in preview.columns and (count == 1 or "abstract" in names):
                 preview.headings, preview.columns = keys, names
+            is_ours = annotated_json.is_ours(fields)
             entry = _entry(fields, names, f"{name}-{count}", where)
+            if is_ours and options.gold and isinstance(entry, Record):
+                gold = annotated_json.read_annotations(fields, entry.text)
+                entry = replace(entry, annotations=gold)
         yield entry
     if preview.headings and "abstract" not in preview.columns:
         check_chosen(preview.headings, find_columns(preview.headings, chosen), chosen)

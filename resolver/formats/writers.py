@@ -17,9 +17,11 @@ from resolver.formats.records import Record
 class Written:
     documents: int = 0
     lost: Counter[str] = field(default_factory=Counter)  # What the format cannot hold, by reason.
+    notes: list[str] = field(default_factory=list)
 
     def lines(self) -> list[str]:
-        return [f"not held by this format: {what}: {count:,}" for what, count in self.lost.items()]
+        lost = [f"not held by this format: {what}: {count:,}" for what, count in self.lost.items()]
+        return self.notes + lost
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from nltk.metrics.agreement import AnnotationTask
 from sqlalchemy import select
 
-from annotator import agreement, decisions, progress
+from annotator import agreement, corpus, decisions, progress
 from annotator.coefficients import cohen, krippendorff
 from annotator.decisions import Suggestion
 from annotator.tables import Document, Item, Source
@@ -43,7 +43,7 @@ def test_alpha_of_krippendorffs_worked_example():
 
 def measured(workspace, kind="anaphor"):
     with workspace.reading() as session:
-        return agreement.measure(session, kind, [1])
+        return agreement.measure(session, kind, corpus.ids_in([1]))
 
 
 def test_antecedents_are_compared_three_ways(demo, items):

@@ -1,9 +1,6 @@
-import json
-
 from annotator import corpus, gold
-from annotator.exporting import export_brat, export_jsonl
 from annotator.importing import import_files, is_held_out
-from annotator.workspace import Workspace
+from annotator.tables import Document
 from resolver.annotations import Annotations, Answer, Kind, Link
 from resolver.formats.files import Contents, ReadOptions, read_paths
 from resolver.formats.records import Record
@@ -52,33 +49,20 @@ def test_a_fifth_is_held_out():
     assert 900 < sum(is_held_out(f"pmid:{number}") for number in range(5000)) < 1100
 
 
-def test_a_brat_export_imports_to_the_same_gold(workspace, tmp_path):
-    store(workspace, Record("../a", TEXT, annotations=GOLD), Record("B", "One"), Record("b", "Two"))
-    with workspace.reading() as session:
-        export_brat(session, tmp_path / "out")
-    assert sorted(path.name for path in (tmp_path / "out").glob("*.txt")) == [
-        "B.txt",
-        "_._a.txt",
-        "b-3.txt",
-    ]
-    other = Workspace(tmp_path / "other")
-    import_files(other, read_paths([tmp_path / "out" / "_._a.txt"], ReadOptions()))
-    assert stored_gold(other) == GOLD
-
-
-def test_a_jsonl_export_has_the_text_and_the_gold(workspace, tmp_path):
-    store(workspace, Record("a", TEXT, annotations=GOLD))
-    with workspace.reading() as session:
-        export_jsonl(session, tmp_path / "out.jsonl")
-    row = json.loads((tmp_path / "out.jsonl").read_text())
-    [answer] = row["gold"]
-    assert (row["id"], row["text"], answer["status"], answer["basis"]) == (
-        "a",
-        TEXT,
-        "resolved",
-        "imported",
+def test_one_abstract_from_two_sources_is_one_document(workspace):
+    rest = " Forty patients took it daily for a year, and kept a diary of their sleep."
+    report = store(
+        workspace,
+        Record("endnote", "Veltrapine\nMethods:" + rest),
+        Record("7", "Veltrapine.\nMETHODS:" + rest, pmid="7"),
+        Record("7", "VELTRAPINE.\nMETHODS:" + rest, pmid="7", doi="10.1/a"),
+        Record("8", "Veltrapine.\nMETHODS:" + rest, pmid="8"),
+        Record("7", "Veltrapine.\nMETHODS:" + rest, pmid="7", annotations=GOLD),
     )
-    assert [mention[0]["text"] for mention in answer["antecedents"]] == ["Rats", "mice"]
+    assert (report.added, report.already_there, report.skipped.total()) == (2, 2, 1)
+    with workspace.reading() as session:
+        first = session.get(Document, 1)
+        assert (first.pmid, first.doi, first.text[:12]) == ("7", "10.1/a", "Veltrapine\nM")
 
 
 def test_the_public_abstracts_are_all_accounted_for(workspace):

@@ -24,7 +24,7 @@ def finish(worker):
 def test_pasted_text_is_served_before_the_corpus(workspace):
     store(workspace, Record("a", TEXT))
     with workspace.writing() as session:
-        job = jobs.ask_to_inspect(session, "Mice ran. They fell.")
+        job = jobs.ask_about_text(session, "inspect", "Mice ran. They fell.")
     worker = Worker(workspace, "builtin")
     worker.step()
     with workspace.reading() as session:

@@ -1,42 +1,15 @@
-import re
 import shutil
-import subprocess
-import sys
 import threading
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from werkzeug.serving import make_server
 
+from tests.server import Server
 from tests.support import PASSWORD
 from webapp.app import create_app
 
 expect.set_options(timeout=90_000)  # The worker loads its models on a machine that may be busy.
-
-
-class Server:
-    """The real `anaphora serve`, with its worker."""
-
-    def __init__(self, home, port=0):
-        command = [
-            Path(sys.executable).with_name("anaphora"),
-            "--home",
-            home,
-            "serve",
-            f"--port={port}",
-        ]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-        self.address, self.port = re.search(
-            r"(http://[^/]+:(\d+))", self.process.stdout.readline()
-        ).groups()
-
-    def first_link(self):
-        return self.process.stdout.readline().split()[-1]
-
-    def stop(self):
-        self.process.terminate()
-        self.process.communicate(timeout=30)
 
 
 @pytest.fixture

@@ -1,14 +1,15 @@
 from axe_playwright_python.sync_playwright import Axe
 from sqlalchemy import select
 
-from annotator import accounts, jobs, training
+from annotator import accounts, clerk, jobs, training
+from annotator.importing import DEMO_ABSTRACTS
 from annotator.tables import Item, Source
 from annotator.worker import Worker
 from resolver.document import Span
 from tests.support import decide
 from tests.webapp.routes import routes
 
-NOT_PAGES = {"static", "healthz", "guide.keys"}
+NOT_PAGES = {"static", "healthz", "guide.keys", "transfers.download", "transfers.release"}
 VARIANTS = (
     *("/annotate/3?document=1", "/annotate/2?practice=0", "/annotate/1?rule=1"),
     *("/senses?lemma=dose&uses=1", "/search?q=dose", "/nowhere"),
@@ -22,11 +23,17 @@ def test_axe_finds_nothing_serious_on_any_page_in_light_or_dark(page, web, sign_
     with demo.writing() as session:
         token = accounts.invite(session, "annotator")
         noun = session.scalar(select(Item.id).filter_by(kind="noun", is_asked=True))
-        pasted = jobs.ask_to_inspect(session, "Lithium works, but it is toxic.").id
+        pasted = jobs.ask_about_text(session, "inspect", "Lithium works, but it is toxic.").id
     Worker(demo, "builtin").step()
     training.retrain(demo)
+    sign_in(web, "admin", "/corpus/add")
+    page.locator("[type=file]").set_input_files(DEMO_ABSTRACTS)
+    with page.expect_navigation():
+        page.get_by_role("button", name="Preview").click()
+    clerk.step(demo, "preview")
     special = {
         "accounts.welcome": f"/welcome/{token}",
+        "transfers.show": page.url.removeprefix(web.address),
         "senses.show": f"/senses/{noun}",
         "inspect.pasted": f"/inspect/text/{pasted}",
     }
@@ -46,7 +53,6 @@ def test_axe_finds_nothing_serious_on_any_page_in_light_or_dark(page, web, sign_
                 if found["impact"] in {"serious", "critical"}
             )
 
-    sign_in(web, "admin")
     for address in (*sorted(addresses), *VARIANTS):
         assert page.goto(web.address + address).ok != (address == "/nowhere"), address
         page.wait_for_function("() => !document.querySelector('[data-wait=\"0\"]')")

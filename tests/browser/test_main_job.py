@@ -4,6 +4,12 @@ from annotator import gold
 from annotator.importing import DEMO_ABSTRACTS
 from tests.support import PASSWORD, set_rules
 
+DROPPED_FILE = """content => {
+  const dropped = new DataTransfer();
+  dropped.items.add(new File([content], "abstracts.csv"));
+  return dropped;
+}"""
+
 
 def drag(page, first, last):
     start, end = first.bounding_box(), last.bounding_box()
@@ -24,8 +30,9 @@ def test_from_an_empty_workspace_to_a_retrained_model(page, serve, sign_in, work
     sign_in(server, "admin")
 
     expect(page.get_by_role("button", name="Load the demo abstracts")).to_be_visible()
-    page.get_by_label("Files", exact=True).set_input_files(DEMO_ABSTRACTS)
-    page.get_by_role("button", name="Upload", exact=True).click()
+    dropped = page.evaluate_handle(DROPPED_FILE, DEMO_ABSTRACTS.read_text("utf-8"))
+    page.dispatch_event("h1", "drop", {"dataTransfer": dropped})
+    page.get_by_role("button", name="Import 12 records").click()
     expect(page.get_by_role("status")).to_contain_text("12 added")
     page.get_by_role("link", name="Start annotating").click()
 
@@ -61,7 +68,7 @@ def test_from_an_empty_workspace_to_a_retrained_model(page, serve, sign_in, work
     expect(page.locator("#gold")).to_contain_text("differs")
     expect(page.locator("details[open] svg .is-anaphor")).to_contain_text("them")
 
-    page.get_by_role("link", name="Admin").click()
+    page.get_by_role("link", name="Admin", exact=True).click()
     expect(page.locator("#resolver .active")).to_have_text("starter")
     page.get_by_role("button", name="Retrain").click()
     expect(page.locator("#resolver .active")).to_have_text("v1")

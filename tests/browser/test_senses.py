@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 
-from annotator.tables import Decision, Document
+from annotator.tables import Decision, Document, Lease
 
 
 def test_label_senses_by_keys_retrain_and_see_the_combiners_scores(page, serve, sign_in, demo):
@@ -18,13 +18,15 @@ def test_label_senses_by_keys_retrain_and_see_the_combiners_scores(page, serve, 
     page.keyboard.press("u")
     expect(page.locator("#today")).to_have_text("0 today")
 
+    with demo.writing() as session:  # Or the queue would go on with the use that is held.
+        session.execute(delete(Lease))
     page.get_by_role("link", name="Senses").click()
     expect(page.locator("#position")).to_contain_text("noun 1 of")
     page.wait_for_load_state()
     page.keyboard.type("x" + "\n12" * 16)
     expect(page.locator("#today")).to_have_text("49 today")
 
-    page.get_by_role("link", name="Admin").click()
+    page.get_by_role("link", name="Admin", exact=True).click()
     page.get_by_role("button", name="Retrain").click()
     expect(page.locator("#senses .version")).to_contain_text("s1")
     expect(page.locator("#senses tr", has_text="Combiner right")).to_contain_text("%")

@@ -10,7 +10,7 @@ from tests.webapp.routes import routes
 PUBLIC = {"static", "healthz", "accounts.sign_in", "accounts.welcome"}
 FOR_ANNOTATORS = (
     *("annotate.", "senses.", "lemmas.", "corpus.home", "search.show", "adjudicate.story"),
-    *("guide.show", "guide.keys", "accounts.sign_out", "accounts.password"),
+    *("guide.show", "guide.keys", "accounts.sign_out", "accounts.password", "tokens."),
 )
 FOR_REVIEWERS = ("inspect.", "errors.", "adjudicate.", "team.")
 
@@ -25,7 +25,7 @@ def least_role(endpoint):
 def test_every_route_with_every_role(app, visit, role):
     visitor = visit(role)
     for endpoint, method, address in sorted(routes(app), key=lambda r: r[0] == "accounts.sign_out"):
-        if endpoint in PUBLIC:
+        if endpoint in PUBLIC or endpoint.startswith("api."):  # test_api.py walks those.
             continue
         reply = visitor.get(address) if method == "GET" else visitor.post(address)
         if role is None:
@@ -37,8 +37,8 @@ def test_every_route_with_every_role(app, visit, role):
 
 def test_every_post_needs_its_csrf_token(app, visit):
     admin = visit("admin")
-    for _, method, address in routes(app):
-        if method == "POST":
+    for endpoint, method, address in routes(app):
+        if method == "POST" and not endpoint.startswith("api."):
             reply = admin.client.post(address)
             assert reply.status_code == 400 and "CSRF" in reply.text, address
 

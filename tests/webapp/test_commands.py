@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 from nltk import Tree
 
+from annotator import accounts, api_tokens
 from annotator.importing import DEMO_ABSTRACTS
 from tests.support import PASSWORD
 from webapp.commands import main
@@ -156,3 +157,34 @@ def test_user_add():
     arguments = ("user", "add", "Reader", "--role", "reviewer")
     assert "Added Reader as reviewer" in run(*arguments, stdin=f"{PASSWORD}\n{PASSWORD}\n").stdout
     assert "already a user" in run(*arguments, "--password-stdin", stdin=PASSWORD, status=1).stderr
+
+
+def test_import_from_pubmed_fetches_only_what_is_missing(pubmed, tmp_path):
+    imported = run("import", "--pubmed", "veltrapine", "--limit", 2, "--collection", "Trials")
+    assert imported.stdout.startswith("2 added") and "5 matches" in imported.stderr
+    (tmp_path / "list.csv").write_text("PMID,Title\n90000000,A\n89999996,B\n")
+    assert "--fetch" in run("import", tmp_path / "list.csv", status=1).stderr
+    assert run("import", tmp_path / "list.csv", "--fetch").stdout.startswith("1 added, 1 already")
+    assert pubmed.requests[-1]["id"] == "89999996"
+    written = run("export", "--collection", "trials", "--output", tmp_path / "out.jsonl")
+    assert written.stdout.startswith("2 written")
+
+
+def test_export_analyses_for_predictions_and_a_release_is_copied_unchanged(gold, tmp_path):
+    run("import", gold)
+    table = tmp_path / "pairs.csv"
+    run("export", "--format", "csv", "--predictions", "--search", "lithium", "--output", table)
+    assert "same,resolved,,it" in table.read_text() and "Aspirin" not in table.read_text()
+    for name in ("first.zip", "second.zip"):
+        run("release", "r1", "--output", tmp_path / name)
+    assert (tmp_path / "first.zip").read_bytes() == (tmp_path / "second.zip").read_bytes()
+    assert "frozen" in run("release", "r1", "--without-text", "--output", table, status=1).stderr
+
+
+def test_a_password_can_be_set_and_a_token_made(workspace):
+    run("user", "add", "first", "--password-stdin", stdin=PASSWORD)
+    run("user", "password", "FIRST", "--password-stdin", stdin="another password\r\n")
+    token = run("user", "token", "first").stdout.strip()
+    with workspace.reading() as session:
+        assert accounts.authenticate(session, "first", "another password")
+        assert api_tokens.owner_of(session, token).name == "first"

@@ -1,33 +1,19 @@
-import io
-
 import pytest
 from sqlalchemy import select
 
 from annotator.analysis import Analyser
+from annotator.importing import import_files
 from annotator.tables import Job
+from resolver.formats.records import Contents, Record
 from tests.support import decide, suggestions
 
 MARKUP = '<img src=x onerror="alert(1)"> {{7*7}}'
 
 
-def upload(visitor, files, **form):
-    return visitor.post(
-        "/corpus/upload", files=[(io.BytesIO(c), name) for name, c in files.items()], **form
-    )
-
-
-def test_a_broken_upload_is_refused_and_the_others_go_in(visit):
-    reply = upload(
-        visit("admin"), {"bad.csv": b"pmid,authors\n1,A\n", "../good.txt": b"It works.", "..": b""}
-    )
-    assert reply.status_code == 400
-    assert "bad.csv: no text column" in reply.text and "1 added" in reply.text
-
-
 def test_users_text_stays_text_on_every_page(demo, visit):
     admin = visit("admin")
     text = f"{MARKUP} helps, and it is cheap."
-    upload(admin, {"a.csv": f"id\ttitle\tabstract\n<img src=y>\t{MARKUP}\t{text}".encode()})
+    import_files(demo, [Contents("a.csv", [Record("<img src=y>", f"{MARKUP}\n{text}")])])
     Analyser(demo, "builtin").analyse_some()
     item = suggestions(demo)[-1][0]
     decide(demo, "annotator", item, "non-referential")

@@ -1,7 +1,6 @@
 """Commands that work on the workspace. None needs a running server."""
 
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -27,44 +26,6 @@ def serve(home: Path, host: str, port: int, parser: str) -> None:
 
     check_parser_name(parser)
     server.serve(Workspace(home), host, port, parser, click.echo)
-
-
-@click.command("import")
-@options.paths
-@options.encoding
-@options.complete
-@click.pass_obj
-def import_(home: Path, paths: Sequence[Path], encoding: str, complete: bool) -> None:
-    """Store documents, with any gold annotations and trees beside them."""
-    from annotator.importing import import_files
-    from annotator.workspace import Workspace
-    from resolver.formats.files import ReadOptions, read_paths
-
-    report = import_files(
-        Workspace(home), read_paths(paths, ReadOptions(encoding, complete=complete))
-    )
-    click.echo("\n".join(report.lines()))
-    for cause in report.refused:
-        click.echo(f"Error: {cause}", err=True)
-    sys.exit(int(bool(report.refused)))
-
-
-@click.command()
-@click.option(
-    "--format", "form", type=click.Choice(["jsonl", "brat"]), default="jsonl", show_default=True
-)
-@click.option(
-    "--output", required=True, type=click.Path(path_type=Path), help="A file; for brat, a folder."
-)
-@click.pass_obj
-def export(home: Path, form: str, output: Path) -> None:
-    """Write the documents and their gold."""
-    from annotator.exporting import export_brat, export_jsonl
-    from annotator.workspace import Workspace
-
-    with Workspace(home).reading() as session:
-        count = (export_brat if form == "brat" else export_jsonl)(session, output)
-    click.echo(f"{count} written to {output}")
 
 
 @click.command()
@@ -121,10 +82,24 @@ def set_password(home: Path, name: str, password_stdin: bool) -> None:
     click.echo(f"The password of {person.name} is changed.")
 
 
+@user.command("token")
+@click.argument("name")
+@click.option("--label", default="command line", show_default=True, help="To know it by.")
+@click.pass_obj
+def add_token(home: Path, name: str, label: str) -> None:
+    """Print a new API token that acts as this person."""
+    from annotator import accounts, api_tokens
+    from annotator.workspace import Workspace
+
+    with Workspace(home).writing() as session:
+        token = api_tokens.issue(session, accounts.named(session, name), label)
+    click.echo(token)
+
+
 def _read_password(from_stdin: bool) -> str:
     if from_stdin:
         return sys.stdin.readline().rstrip("\r\n")
     return click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
 
 
-COMMANDS = (serve, import_, export, train, user)
+COMMANDS = (serve, train, user)

@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 from annotator import adjudication, corpus, decisions, gold, queue, remarks, undoing
 from annotator.tables import Decision, Document, Gold, Item
 from resolver.annotations import Kind
-from webapp.access import check_collection, load_document, load_item, needs, viewer
+from webapp.access import check_answering, load_document, load_item, needs, viewer
 from webapp.answering import forms, nouns, question
 from webapp.answering.saying import say
 from webapp.answering.way import Way
@@ -63,7 +63,7 @@ def show(item_id: int) -> ResponseReturnValue:
 def document(document_id: int) -> ResponseReturnValue:
     shown, way = load_document(document_id), Way.requested().but(in_document=True, practice=None)
     way = way.but(is_ruling=way.is_ruling or shown.collection_id not in viewer().works_on)
-    _check(shown.collection_id, way)
+    check_answering(shown.collection_id, is_ruling=way.is_ruling)
     items = reading().scalars(queue.in_document(way.kind, shown.id)).all()
     unanswered = (i for i in items if not decisions.own_answer(reading(), viewer().id, i))
     if items and items[0].priority is not None:
@@ -119,7 +119,7 @@ def remark(item_id: int, kind: str) -> ResponseReturnValue:
 @needs("annotator")
 def add(document_id: int) -> ResponseReturnValue:
     way, shown = Way.requested(), load_document(document_id)
-    _check(shown.collection_id, way)
+    check_answering(shown.collection_id, is_ruling=way.is_ruling)
     if way.kind not in shown.collection.kinds or shown.is_aside:
         abort(400, "This document is not being annotated for that.")
     span = forms.read_mention(request.form["selected"], shown.text)[0]
@@ -177,16 +177,8 @@ def _load(item_id: int, way: Way, *, to_answer: bool = True) -> Item:
 
 def _checked(item: Item, way: Way, *, to_answer: bool = True) -> Item:
     if to_answer or way.is_ruling:
-        _check(item.collection_id, way)
+        check_answering(item.collection_id, is_ruling=way.is_ruling)
     return item if item.kind == way.kind else abort(404)
-
-
-def _check(collection_id: int, way: Way) -> None:
-    check_collection(collection_id, with_answers=way.is_ruling)
-    if way.is_ruling and not viewer().is_reviewer:
-        abort(403, "Ruling needs the role of reviewer.")
-    if not way.is_ruling and collection_id not in viewer().works_on:
-        abort(403, "You do not work on this collection.")
 
 
 def _noticed(verb: str, decision: Decision) -> str:

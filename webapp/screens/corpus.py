@@ -8,12 +8,18 @@ from htmx_flask import request as htmx_request
 
 from annotator import corpus, jobs, settings
 from annotator.importing import DEMO_ABSTRACTS, import_files
-from annotator.tables import MAIN_COLLECTION, Collection
 from resolver.errors import InputError
 from resolver.formats.files import Contents, ReadOptions, read_paths
 from webapp.access import needs, viewer
-from webapp.context import ROWS_A_PAGE, Page, forget_reads, load, reading, workspace
-from webapp.uploads import read_pasted, read_uploads
+from webapp.context import (
+    ROWS_A_PAGE,
+    Page,
+    chosen_collection,
+    forget_reads,
+    reading,
+    workspace,
+)
+from webapp.uploads import read_pasted
 
 blueprint = Blueprint("corpus", __name__)
 
@@ -29,21 +35,12 @@ def add() -> ResponseReturnValue:
     return render_template("add.html")
 
 
-@blueprint.post("/corpus/upload")
-def upload() -> ResponseReturnValue:
-    uploads = [upload for upload in request.files.getlist("files") if upload.filename]
-    if not uploads:
-        return render_template("add.html", problems=["Choose at least one file."]), 400
-    encoding = request.form.get("encoding", "").strip() or "utf-8"
-    return _store(read_uploads(uploads, ReadOptions(encoding, complete="complete" in request.form)))
-
-
 @blueprint.post("/corpus/paste")
 def paste() -> ResponseReturnValue:
     try:
         return _store([read_pasted(request.form["text"])])
     except InputError as error:
-        return render_template("add.html", problems=[str(error)]), 400
+        return render_template("add.html", problem=str(error)), 400
 
 
 @blueprint.post("/corpus/demo")
@@ -59,13 +56,10 @@ def analyse() -> ResponseReturnValue:
 
 
 def _store(files: Iterable[Contents]) -> ResponseReturnValue:
-    collection_id = load(Collection, request.form.get("collection", MAIN_COLLECTION, type=int)).id
+    collection_id = chosen_collection()
     forget_reads()
-    report = import_files(workspace(), files, collection_id)
-    if report.refused:
-        return render_template("add.html", problems=report.refused, report=report), 400
-    for line in report.lines():
-        flash(line[:300])  # Messages travel in the cookie.
+    for line in import_files(workspace(), files, collection_id).lines():
+        flash(line)
     return redirect(url_for(".home"))
 
 

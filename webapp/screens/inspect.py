@@ -29,7 +29,7 @@ def start() -> ResponseReturnValue:
     _check_not_blind(text)
     try:
         with workspace().writing() as session:
-            job = jobs.ask_to_inspect(session, text)
+            job = jobs.ask_about_text(session, "inspect", text)
     except InputError as error:
         return render_template(
             "inspect_text.html", problem=str(error), text=request.form["text"]

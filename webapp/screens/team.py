@@ -3,7 +3,7 @@
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from annotator import accounts, agreement, progress
+from annotator import accounts, agreement, corpus, progress
 from annotator.tables import ANAPHOR, NOUN
 from webapp.access import needs, viewer
 from webapp.context import reading
@@ -23,10 +23,11 @@ def dashboard() -> ResponseReturnValue:
 @blueprint.get("/agreement", endpoint="agreement")
 @needs("reviewer")
 def show_agreement() -> ResponseReturnValue:
+    documents = corpus.ids_in(_collections())
     measures = {ANAPHOR: agreement.ANAPHOR_MEASURES, NOUN: agreement.SENSE_MEASURE}
     return render_template(
         "agreement.html",
-        reports={kind: agreement.measure(reading(), kind, _collections()) for kind in measures},
+        reports={kind: agreement.measure(reading(), kind, documents) for kind in measures},
         measures=measures,
         names={user.id: user.name for user in accounts.everyone(reading())},
         words_listed=WORDS_LISTED,

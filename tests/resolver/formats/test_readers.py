@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from resolver.annotations import Answer, Kind
-from resolver.formats.abstracts import break_at_labels, is_same_abstract
+from resolver.formats.abstracts import break_at_labels, likeness
 from resolver.formats.records import Record, Skipped
 from resolver.syntax.treebank import write_tree
 from tests.resolver.formats.reading import read_one
@@ -322,5 +322,8 @@ def test_only_a_section_label_starts_a_line(laid_out):
 
 
 def test_abstracts_are_the_same_if_only_their_typography_differs():
-    assert is_same_abstract("Sjögren.\nMETHODS: 5 mg.", "Sjogren\nMethods:  5\u00a0mg")
-    assert not is_same_abstract("It took 5 mg.", "It took 6 mg.")
+    rest = " It was taken daily by each of forty patients, for as long as they could bear it."
+    one = likeness("Sjögren.\nMETHODS: 5 mg." + rest)
+    assert one == likeness("Sjogren\nMethods:  5\u00a0mg" + rest)
+    assert one != likeness("Sjögren.\nMETHODS: 6 mg." + rest)
+    assert likeness("😀.") != likeness("😀!")
