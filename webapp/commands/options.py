@@ -11,6 +11,9 @@ from resolver.errors import InputError
 from resolver.formats import COLUMN_ROLES, INPUT_FORMATS
 
 if TYPE_CHECKING:
+    from sqlalchemy import Select
+
+    from annotator.analysis import Analyser
     from annotator.workspace import Workspace
     from resolver.chains.gold import GoldDocument
     from resolver.formats.records import Record
@@ -160,12 +163,19 @@ def locate_models(home: Path, name: str) -> tuple[str, str | None]:
 
 
 def analyse_workspace_gold(workspace: "Workspace", parser: str) -> None:
+    from annotator import gold
+
+    analyse_documents(workspace, parser, gold.document_ids())
+
+
+def analyse_documents(workspace: "Workspace", parser: str, ids: "Select") -> "Analyser":
     from tqdm import tqdm
 
     from annotator.analysis import Analyser
 
     analyser = Analyser(workspace, parser)
-    waiting = analyser.count_unanalysed(only_gold=True)
+    waiting = analyser.count_unanalysed(ids)
     with tqdm(desc="Analysing", total=waiting, unit="doc", delay=2, mininterval=1) as progress:
-        while count := analyser.analyse_some(only_gold=True):
+        while count := analyser.analyse_some(ids):
             progress.update(count)
+    return analyser
