@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session, lazyload
 from annotator import gold, history, jobs, settings
 from annotator.collections import Order, answers_wanted, lot_of
 from annotator.settings import NounScope
-from annotator.tables import ANAPHOR, ITEM_KINDS, Analysis, Decision, Document, Item, Source
+from annotator.tables import ANAPHOR, BIN, ITEM_KINDS, Analysis, Decision, Document, Item, Source
 from annotator.tokens import find_phrases
 from annotator.workspace import Workspace
 from resolver.annotations import Kind
@@ -54,7 +54,9 @@ def arrange(session: Session, document: Document) -> None:
     for decision in everything:
         decisions[decision.item_id].append(decision)
     asides = [d for d in history.live(everything) if d.source == Source.ASIDE]
-    document.is_aside = bool(asides) and asides[-1].kind == "aside"
+    document.is_aside = document.collection_id == BIN or (
+        bool(asides) and asides[-1].kind == "aside"
+    )
     scope = settings.read(session, NounScope)
     analysed = select(Analysis.document_id).filter_by(document_id=document.id, error=None)
     is_analysed = session.scalar(analysed) is not None

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from annotator import jobs
 from annotator.tables import (
     ANAPHOR,
+    BIN,
     ITEM_KINDS,
     MAIN_COLLECTION,
     NOUN,
@@ -50,6 +51,8 @@ class Rules:
 def ensure_main(session: Session) -> None:
     if session.get(Collection, MAIN_COLLECTION) is None:
         save(session, None, "Main", Rules())
+        closed = asdict(Rules(kinds=[], is_for_everyone=False))
+        session.add(Collection(id=BIN, name="Bin", folded_name=" bin", **closed))
 
 
 def save(
@@ -90,7 +93,11 @@ def find(session: Session, name: str) -> Collection | None:
 
 def named(session: Session, name: str) -> Collection:
     if not (found := find(session, name)):
-        names = ", ".join(session.scalars(select(Collection.name).order_by(Collection.id)))
+        names = ", ".join(
+            session.scalars(
+                select(Collection.name).where(Collection.id != BIN).order_by(Collection.id)
+            )
+        )
         raise InputError(f"There is no collection named {name}: choose from {names}.")
     return found
 

@@ -45,6 +45,7 @@ def gold_line(
             "collection": _collection_json(session, document.collection, naming),
             "decisions": acts,
             "imported_links": [link_json(link, text) for link in imported],
+            "has_all_links": document.has_all_links,
             "trees": document.imported_trees or [],
         }
     )

@@ -19,6 +19,7 @@ def add_gold(session: Session, document: Document, record: Record) -> bool:
     adds_trees = add_trees(session, document, record.trees)
     if not record.annotations or _imported(session, document):
         return adds_trees
+    document.has_all_links = record.has_all_links
     answers, links = record.annotations.answers, record.annotations.links
     mentions = [m for answer in answers for m in (answer.anaphor, *answer.antecedents)]
     rows = MentionRows(

@@ -52,6 +52,7 @@ _ACTS = {
     Source.FLAG: {"flagged", "cleared"},
     Source.ASIDE: {"aside", "restored"},
     Source.EDIT: {"added", "bounded"},
+    Source.NOTE: {"noted"},
     Source.REOPEN: {"reopened"},
 }
 
@@ -104,6 +105,7 @@ class Home(Struct):
 class _Line(Struct):
     decisions: list[Act]
     held_out: bool
+    has_all_links: bool = False
     collection: Home | None = None
     imported_links: list[Any] = []
     trees: list[Any] = []
@@ -117,6 +119,7 @@ class History:
     links: Sequence[Link]
     trees: Sequence[Node]
     held_out: bool
+    has_all_links: bool
     collection: Home | None
 
 
@@ -146,7 +149,9 @@ def read_history(record: Record) -> History | None:
         raise InputError("a name holds a character that cannot be printed")
     links = annotated_json.read_links(line.imported_links, text)
     trees = _read_trees(line.trees, text)
-    return History(line.decisions, answers, contents, links, trees, line.held_out, home)
+    return History(
+        line.decisions, answers, contents, links, trees, line.held_out, line.has_all_links, home
+    )
 
 
 def collection_for(session: Session, home: Home) -> int:
@@ -177,6 +182,7 @@ def restore(session: Session, document: Document, given: History) -> bool:
     adds_trees = add_trees(session, document, given.trees)
     if not acts and not links:
         return adds_trees
+    document.has_all_links |= given.has_all_links
     mentions = [m for a in given.answers.values() for m in (a.anaphor, *a.antecedents)]
     mentions += [m for link in links for m in (link.later, link.earlier)]
     rows = MentionRows(session, document.id, mentions)

@@ -15,6 +15,7 @@ RESOLVER, SENSES = "resolver", "senses"  # Kinds of version.
 CHAINS = "chains"
 DRAFT = "draft"  # Its kind until then.
 ITEM_KINDS = (ANAPHOR, NOUN, CHAINS)  # Naming them all lets a query use the index of items.
+BIN = -1  # The collection of deleted documents, which no one sees.
 MAIN_COLLECTION = 1  # Every workspace has it; documents go there unless another is named.
 
 
@@ -27,6 +28,7 @@ class Source(StrEnum):
     FLAG = "flag"  # Of kind "flagged" or "cleared".
     ASIDE = "aside"  # "aside" or "restored": for the item's whole document.
     EDIT = "edit"  # "added" or, for a noun, "bounded".
+    NOTE = "note"  # "noted": a reviewer's tag or comment.
     REOPEN = "reopen"  # "reopened": the answers before it no longer count.
 
 
@@ -59,6 +61,15 @@ class User(Table):
     role: Mapped[str]
     is_active: Mapped[bool] = mapped_column(default=True)
     sign_in_key: Mapped[str]  # A new one ends every sign-in.
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class SignIn(Table):
+    """One browser's. It ends when its row goes."""
+
+    __tablename__ = "sign_ins"
+    token_hash: Mapped[str] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
@@ -135,6 +146,9 @@ class Document(Table):
     held_out: Mapped[bool]
     is_aside: Mapped[bool] = mapped_column(default=False)
     is_arranged: Mapped[bool] = mapped_column(default=True, index=True)  # See `arranging`.
+    has_all_links: Mapped[bool] = mapped_column(default=False)  # By its imported annotations.
+    deleted_from: Mapped[int | None]  # The collection that it goes back to, while in the bin.
+    deleted_at: Mapped[datetime | None]
     added_at: Mapped[datetime] = mapped_column(default=now)
     text: Mapped[str] = mapped_column(deferred=True)
     imported_trees: Mapped[list[Any] | None] = mapped_column(deferred=True)
@@ -213,7 +227,11 @@ class Decision(Table):
     """One person's act on one item, or the retraction of one. Never changed or deleted."""
 
     __tablename__ = "decisions"
-    __table_args__ = (UniqueConstraint("user_id", "request_key"), Index(None, "item_id", "user_id"))
+    __table_args__ = (
+        UniqueConstraint("user_id", "request_key"),
+        Index(None, "item_id", "user_id"),
+        Index(None, "source", "kind"),
+    )
     id: Mapped[int] = mapped_column(primary_key=True)
     item_id: Mapped[int] = mapped_column(ForeignKey("items.id"))
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"), index=True)
@@ -307,6 +325,56 @@ class Prediction(Table):
     content: Mapped[dict[str, Any]]
 
 
+class Outcome(Table):
+    """A cache of how the active model does on one gold answer."""
+
+    __tablename__ = "outcomes"
+    __table_args__ = (
+        Index(None, "kind", "is_error", "item_id"),
+        Index(None, "kind", "cause", "item_id"),
+        Index(None, "kind", "suspicion", "item_id"),
+    )
+    item_id: Mapped[int] = mapped_column(ForeignKey("items.id"), primary_key=True)
+    document_id: Mapped[int] = mapped_column(index=True)
+    kind: Mapped[str]
+    collection_id: Mapped[int]
+    held_out: Mapped[bool]
+    word: Mapped[str]
+    distance: Mapped[str]
+    confidence: Mapped[str]
+    cause: Mapped[str]
+    is_suspect: Mapped[bool]
+    is_error: Mapped[bool]
+    suspicion: Mapped[float | None]
+    predicted: Mapped[str]  # In words.
+    probability: Mapped[float | None]
+    item: Mapped[Item] = relationship()
+
+
+class Tally(Table):
+    """How many outcomes are alike. Triggers keep it, so that charts need not read them all."""
+
+    __tablename__ = "tallies"
+    kind: Mapped[str] = mapped_column(primary_key=True)
+    collection_id: Mapped[int] = mapped_column(primary_key=True)
+    held_out: Mapped[bool] = mapped_column(primary_key=True)
+    word: Mapped[str] = mapped_column(primary_key=True)
+    distance: Mapped[str] = mapped_column(primary_key=True)
+    confidence: Mapped[str] = mapped_column(primary_key=True)
+    cause: Mapped[str] = mapped_column(primary_key=True)
+    is_suspect: Mapped[bool] = mapped_column(primary_key=True)
+    size: Mapped[int]
+
+
+class Unjudged(Table):
+    """A document whose outcomes are out of date. Each change gives it a new row, by triggers."""
+
+    __tablename__ = "unjudged"
+    __table_args__ = {"sqlite_autoincrement": True}
+    id: Mapped[int] = mapped_column(primary_key=True)
+    document_id: Mapped[int] = mapped_column(unique=True)
+
+
 class Version(Table):
     """A retrained model. Only whether it is active ever changes."""
 
@@ -349,7 +417,7 @@ class Job(Table):
     id: Mapped[int] = mapped_column(primary_key=True)
     kind: Mapped[str]  # See `Worker.step` and `clerk.WORK`.
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))  # If it is theirs alone.
-    state: Mapped[str] = mapped_column(default="open")  # Then "done" or "failed".
+    state: Mapped[str] = mapped_column(default="open")  # Then "done", "failed" or "cancelled".
     message: Mapped[str] = mapped_column(default="Waiting for the worker")
     done: Mapped[int] = mapped_column(default=0)
     total: Mapped[int] = mapped_column(default=0)

@@ -6,15 +6,17 @@ from sqlalchemy import bindparam, exists, select
 from sqlalchemy.orm import Session
 
 from annotator.accounts import has_role
-from annotator.tables import Collection, Document, Member
+from annotator.tables import BIN, Collection, Document, Member
 from resolver.document import fingerprint
 
 _IS_MEMBER = exists().where(
     Member.collection_id == Collection.id, Member.user_id == bindparam("user_id")
 )
-_COLLECTIONS = select(
-    Collection.id, Collection.is_for_everyone, Collection.is_blind, _IS_MEMBER
-).order_by(Collection.id)
+_COLLECTIONS = (
+    select(Collection.id, Collection.is_for_everyone, Collection.is_blind, _IS_MEMBER)
+    .where(Collection.id != BIN)
+    .order_by(Collection.id)
+)
 
 
 @dataclass(frozen=True)

@@ -8,23 +8,7 @@ from annotator.home import shipped_folder
 from annotator.workspace import Workspace
 from resolver.limits import MAX_DOCUMENT_CHARACTERS, MAX_FILE_BYTES
 from webapp import access, api, context, responses, wording
-from webapp.screens import (
-    accounts,
-    adjudicate,
-    admin,
-    answer,
-    collections,
-    corpus,
-    errors,
-    guide,
-    inspect,
-    lemmas,
-    people,
-    search,
-    team,
-    tokens,
-    transfers,
-)
+from webapp.screens import SCREENS, answer
 
 MOST_UPLOADED_FILES = 10_000
 
@@ -53,22 +37,6 @@ def create_app(workspace: Workspace) -> Flask:
     wording.init_app(app)
     for name in wording.SCREENS.values():
         app.register_blueprint(answer.blueprint, name=name, url_prefix=f"/{name}")
-    for screen in (
-        accounts,
-        corpus,
-        lemmas,
-        guide,
-        search,
-        adjudicate,
-        team,
-        inspect,
-        errors,
-        admin,
-        collections,
-        people,
-        tokens,
-        transfers,
-        api,
-    ):
+    for screen in (*SCREENS, api):
         app.register_blueprint(screen.blueprint)
     return app

@@ -45,6 +45,37 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("pk_settings")),
     )
     op.create_table(
+        "tallies",
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("collection_id", sa.Integer(), nullable=False),
+        sa.Column("held_out", sa.Boolean(), nullable=False),
+        sa.Column("word", sa.String(), nullable=False),
+        sa.Column("distance", sa.String(), nullable=False),
+        sa.Column("confidence", sa.String(), nullable=False),
+        sa.Column("cause", sa.String(), nullable=False),
+        sa.Column("is_suspect", sa.Boolean(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint(
+            "kind",
+            "collection_id",
+            "held_out",
+            "word",
+            "distance",
+            "confidence",
+            "cause",
+            "is_suspect",
+            name=op.f("pk_tallies"),
+        ),
+    )
+    op.create_table(
+        "unjudged",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("document_id", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_unjudged")),
+        sa.UniqueConstraint("document_id", name=op.f("uq_unjudged_document_id")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "users",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -108,6 +139,9 @@ def upgrade() -> None:
         sa.Column("held_out", sa.Boolean(), nullable=False),
         sa.Column("is_aside", sa.Boolean(), nullable=False),
         sa.Column("is_arranged", sa.Boolean(), nullable=False),
+        sa.Column("has_all_links", sa.Boolean(), nullable=False),
+        sa.Column("deleted_from", sa.Integer(), nullable=True),
+        sa.Column("deleted_at", sa.DateTime(), nullable=True),
         sa.Column("added_at", sa.DateTime(), nullable=False),
         sa.Column("text", sa.String(), nullable=False),
         sa.Column("imported_trees", sa.JSON(none_as_null=True), nullable=True),
@@ -171,6 +205,15 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_members_user_id")),
         sa.PrimaryKeyConstraint("user_id", "collection_id", name=op.f("pk_members")),
     )
+    op.create_table(
+        "sign_ins",
+        sa.Column("token_hash", sa.String(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_sign_ins_user_id")),
+        sa.PrimaryKeyConstraint("token_hash", name=op.f("pk_sign_ins")),
+    )
+    op.create_index(op.f("ix_sign_ins_user_id"), "sign_ins", ["user_id"], unique=False)
     op.create_table(
         "analyses",
         sa.Column("document_id", sa.Integer(), nullable=False),
@@ -304,6 +347,7 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_decisions_item_id_user_id"), "decisions", ["item_id", "user_id"], unique=False
     )
+    op.create_index(op.f("ix_decisions_source_kind"), "decisions", ["source", "kind"], unique=False)
     op.create_index(op.f("ix_decisions_user_id"), "decisions", ["user_id"], unique=False)
     op.create_table(
         "leases",
@@ -323,6 +367,44 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_leases")),
     )
     op.create_index(op.f("ix_leases_document_id"), "leases", ["document_id"], unique=False)
+    op.create_table(
+        "outcomes",
+        sa.Column("item_id", sa.Integer(), nullable=False),
+        sa.Column("document_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("collection_id", sa.Integer(), nullable=False),
+        sa.Column("held_out", sa.Boolean(), nullable=False),
+        sa.Column("word", sa.String(), nullable=False),
+        sa.Column("distance", sa.String(), nullable=False),
+        sa.Column("confidence", sa.String(), nullable=False),
+        sa.Column("cause", sa.String(), nullable=False),
+        sa.Column("is_suspect", sa.Boolean(), nullable=False),
+        sa.Column("is_error", sa.Boolean(), nullable=False),
+        sa.Column("suspicion", sa.Double(), nullable=True),
+        sa.Column("predicted", sa.String(), nullable=False),
+        sa.Column("probability", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("fk_outcomes_item_id")),
+        sa.PrimaryKeyConstraint("item_id", name=op.f("pk_outcomes")),
+    )
+    op.create_index(op.f("ix_outcomes_document_id"), "outcomes", ["document_id"], unique=False)
+    op.create_index(
+        op.f("ix_outcomes_kind_cause_item_id"),
+        "outcomes",
+        ["kind", "cause", "item_id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_outcomes_kind_is_error_item_id"),
+        "outcomes",
+        ["kind", "is_error", "item_id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_outcomes_kind_suspicion_item_id"),
+        "outcomes",
+        ["kind", "suspicion", "item_id"],
+        unique=False,
+    )
     op.create_table(
         "predictions",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -396,18 +478,4 @@ def upgrade() -> None:
         "standings",
         ["user_id", "created_at", "kind"],
         unique=False,
-    )
-    op.execute(
-        "CREATE VIRTUAL TABLE document_words USING fts5(text, content='documents', "
-        "content_rowid='id', tokenize='porter unicode61 remove_diacritics 2')"
-    )
-    # A stored text never changes, so updates need no trigger.
-    op.execute(
-        "CREATE TRIGGER document_added AFTER INSERT ON documents BEGIN "
-        "INSERT INTO document_words (rowid, text) VALUES (new.id, new.text); END"
-    )
-    op.execute(
-        "CREATE TRIGGER document_deleted AFTER DELETE ON documents BEGIN "
-        "INSERT INTO document_words (document_words, rowid, text) "
-        "VALUES ('delete', old.id, old.text); END"
     )

@@ -164,10 +164,15 @@ def _fill(
     """Only once the whole file has been read."""
     records: Spool[Record] = Spool()
     skipped: Spool[Skipped] = Spool()
+    marks_all = contents.format in {"conll", "corefud"} or (
+        options.complete and contents.format != "text"
+    )
     for number, entry in enumerate(_entries(contents, file, options, packed), start=1):
         if number > limits.MAX_RECORDS:
             raise InputError(f"more than the limit of {limits.MAX_RECORDS:,} records: split it")
         if isinstance(entry, Record):
+            if entry.annotations and marks_all:
+                entry = replace(entry, has_all_links=True)
             records.append(entry, len(entry.text))
         else:
             skipped.append(entry)
@@ -237,7 +242,7 @@ def _document(
     limits.check_text(text)
     if options.gold and not text.strip():
         return Skipped("whole file", "no text")
-    annotations = Annotations()
+    annotations, complete = Annotations(), False
     if options.gold and beside:
         if standoff := beside.beside(_STANDOFF):
             # The BioNLP task leaves most demonstratives unlinked, so an .a2 file is never complete.
@@ -250,7 +255,7 @@ def _document(
             with opened(brackets, options.encoding) as file:
                 _, trees = read_trees(file.text(), text)
     pmid = re.fullmatch(r"(?i)PMID[-_ ]?(\d+)", name)
-    return Record(name, text, pmid[1] if pmid else None, None, annotations, tuple(trees))
+    return Record(name, text, pmid[1] if pmid else None, None, annotations, tuple(trees), complete)
 
 
 def _text_beside(source: Source) -> Source | None:

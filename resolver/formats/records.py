@@ -20,6 +20,7 @@ class Record:
     doi: str | None = None
     annotations: Annotations = field(default_factory=Annotations)
     trees: tuple[Node, ...] = ()
+    has_all_links: bool = field(default=False, compare=False)  # So a missing one is a negative.
     # The other fields of a line of JSON.
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
     # For writers: on what each answer rests, such as "agreed", by the anaphor's start.

@@ -22,6 +22,8 @@ Id = Annotated[int, Meta(ge=1, le=2**53)]
 
 blueprint = Blueprint("api", __name__, url_prefix=API_PREFIX)
 
+# To JSON Schema 7.0 is an integer, and some languages write it so.
+_DECODER = msgspec.json.Decoder(float_hook=lambda n: int(f) if (f := float(n)).is_integer() else f)
 _ERRORS = {
     400: "The request is malformed.",
     401: "The token is missing or revoked.",
@@ -94,7 +96,7 @@ def _read_input(types: dict[str, Any]) -> dict[str, Any]:
             request.max_content_length = MOST_BODY_BYTES
             if not request.is_json:
                 abort(415, "Send JSON, with Content-Type: application/json.")
-            found["body"] = msgspec.json.decode(request.get_data(), type=types["body"])
+            found["body"] = msgspec.convert(_DECODER.decode(request.get_data()), types["body"])
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
         abort(400, str(error))
     return found
@@ -103,7 +105,9 @@ def _read_input(types: dict[str, Any]) -> dict[str, Any]:
 @cache
 def _description() -> dict[str, Any]:
     types = [Problem, *(shape for o in _OPERATIONS for shape in o.types.values())]
-    schemas, components = msgspec.json.schema_components(types, "#/components/schemas/{name}")
+    schemas, components = msgspec.json.schema_components(
+        types, ref_template="#/components/schemas/{name}"
+    )
     schema_of = dict(zip(types, schemas, strict=True))
 
     def content(shape: Any) -> dict[str, Any]:
