@@ -11,6 +11,7 @@ PUBLIC = {"static", "healthz", "accounts.sign_in", "accounts.welcome"}
 FOR_ANNOTATORS = (
     *("annotate.", "senses.", "lemmas.", "corpus.home", "search.show", "adjudicate.story"),
     *("guide.show", "guide.keys", "accounts.sign_out", "accounts.password", "tokens."),
+    "chains.",
 )
 FOR_REVIEWERS = ("inspect.", "errors.", "adjudicate.", "team.")
 
