@@ -90,34 +90,22 @@ def correct_svm(
     """Holds the whole kernel matrix of the rows, so callers cap their number."""
     if len(set(labels)) < 2:
         return base
-    settings = base.settings
+    settings, known = base.settings, base.scores(rows) * _BASE_SCALE
     svm = SVC(C=settings.cost, kernel="precomputed", class_weight={True: settings.cost_factor})
-    support, coefficients, shift = fit_correction(
-        svm, settings.matrix(rows, rows), base.scores(rows), labels, weights
-    )
-    return KernelSvm(
-        settings,
-        sparse.vstack([base.vectors, rows[support]], format="csr"),
-        np.concatenate([base.coefficients, coefficients]),
-        base.intercept + shift,
-    )
-
-
-def fit_correction(
-    svm: SVC, matrix: np.ndarray, scores: np.ndarray, labels: np.ndarray, weights: np.ndarray | None
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """The support vectors' numbers, their coefficients and an intercept, to add to `scores`."""
-    known = scores * _BASE_SCALE
-    with_base = np.outer(known, known)
-    with_base += matrix
-    svm.fit(with_base, labels, weights)
+    matrix = settings.matrix(rows, rows)
+    svm.fit(matrix + np.outer(known, known), labels, weights)
     share = float(svm.dual_coef_[0] @ known[svm.support_]) * _BASE_SCALE
-    if share < 0:  # It got by on turning the base round, which a sum cannot do.
+    if share < 0:  # It got by on turning the base round, which the sum below cannot do.
         svm.fit(matrix, labels, weights)
     share = max(share, _LEAST_BASE_SHARE)
     # The new intercept is not penalised, so it is believed only as the examples grow in number.
     shift = svm.intercept_[0] / share * len(labels) / (len(labels) + 200)
-    return svm.support_, svm.dual_coef_[0] / share, float(shift)
+    return KernelSvm(
+        settings,
+        sparse.vstack([base.vectors, rows[svm.support_]], format="csr"),
+        np.concatenate([base.coefficients, svm.dual_coef_[0] / share]),
+        base.intercept + float(shift),
+    )
 
 
 @dataclass(frozen=True)

@@ -149,8 +149,8 @@ class _Trial:
     def expletive_filters(self) -> Table:
         def scores() -> Iterator[FScore]:
             for expletives in (lambda _: (), self._expletives, _gold_offsets):
-                examples = sample_pairs(self.train, "pronouns", expletives, self._aliases)
-                yield self._pronoun_score(_fold(examples, "pronouns", "PK"), expletives)
+                examples = sample_pairs(self.train, ["pronouns"], expletives, self._aliases)
+                yield self._pronoun_score(_fold(examples["pronouns"], "pronouns", "PK"), expletives)
 
         return self._pronoun_table("Table 6: expletives and pronouns", _PAPER_FILTERS, scores())
 
@@ -169,7 +169,7 @@ class _Trial:
         scores = {kernel: ChainScores() for kernel in PAIR_KERNELS}
         for item in self.test:
             labelled, document = Labelled(*item), item.document
-            reader = PairReader(document, self._expletives(item), self._aliases)
+            reader = PairReader(document, labelled.markables, self._expletives(item), self._aliases)
             for kernel, its_scores in scores.items():
                 made = (
                     link
@@ -203,7 +203,7 @@ class _Trial:
 
     @cached_property
     def _pairs(self) -> dict[str, Examples]:
-        return {g: sample_pairs(self.train, g, self._expletives, self._aliases) for g in GROUPS}
+        return sample_pairs(self.train, GROUPS, self._expletives, self._aliases)
 
     def _folded(self, group: str, kernel: str) -> Folded:
         if (group, kernel) not in self._fitted:
@@ -213,12 +213,14 @@ class _Trial:
     def _same_sentence(self, gold: Gold) -> Examples:
         sample = Sample()
         for item in gold:
+            labelled = Labelled(*item)
+            reader = PairReader(item.document, labelled.markables, (), self._aliases)
             pairs = (
                 (pair, label)
-                for pair, label in training_pairs(Labelled(*item), "pronouns")
+                for pair, label in training_pairs(labelled, "pronouns")
                 if pair[0].is_pronoun and pair[0].sentence == pair[1].sentence
             )
-            sample.add(pairs, PairReader(item.document, (), self._aliases).examples)
+            sample.add(pairs, reader.examples)
         return sample.examples()
 
     @cached_property
@@ -250,7 +252,7 @@ class _Trial:
         for item in self.test:
             labelled = Labelled(*item)
             markables, entities = labelled.markables, labelled.entities
-            reader = PairReader(item.document, expletives(item), self._aliases)
+            reader = PairReader(item.document, markables, expletives(item), self._aliases)
             links = nearest_links(markables, "pronouns", reader, folded)
             hits = [
                 n in entities and entities[n] == entities.get(k)

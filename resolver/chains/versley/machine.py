@@ -3,6 +3,7 @@
 import json
 import random
 import zlib
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
@@ -11,15 +12,17 @@ from typing import Any, TypeVar
 import numpy as np
 from sklearn.svm import SVC
 
-from resolver.kernel_svm import Platt, fit_correction
+from resolver.kernel_svm import Platt
 from resolver.kernels.base import Kernel, Rows
 
 # The Gram matrix of this many takes 288 MB. Fitting holds two, and libsvm's cache of 200 MB.
 MOST_EXAMPLES = 6_000
 _ROWS_AT_ONCE = 512
+_MOST_PASSES, _TOLERANCE = 50, 0.01
 _LEAST_TO_CALIBRATE = 30  # Of each outcome, in the documents set aside.
 
 Example = tuple[Any, ...]  # Nested tuples of strings and numbers.
+_Stratum = tuple[bool, int]  # An outcome and a kind.
 T = TypeVar("T")
 
 
@@ -30,8 +33,8 @@ class Learner:
     cost_factor: float = 1.0  # How much more a missed positive costs.
     correction_cost: float = 0.1
 
-    def svm(self, cost: float) -> SVC:
-        return SVC(C=cost, kernel="precomputed", class_weight={True: self.cost_factor})
+    def svm(self) -> SVC:
+        return SVC(C=self.cost, kernel="precomputed", class_weight={True: self.cost_factor})
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,36 +54,43 @@ class Examples:
 
 
 class Sample:
-    """An even sample of each outcome from a stream of any length, the same on every run."""
+    """An even sample of each outcome from a stream of any length, the same on every run.
 
-    def __init__(self, most: int = MOST_EXAMPLES) -> None:
-        self._room = most // 2
-        self._kept: dict[bool, dict[int, tuple[Example, int]]] = {False: {}, True: {}}
-        self._seen = {False: 0, True: 0}
+    `shares` divides the room among kinds of example, so that easy ones do not crowd out the rest.
+    """
+
+    def __init__(self, most: int = MOST_EXAMPLES, shares: Sequence[float] = (1,)) -> None:
+        self._rooms = [max(int(most * share / 2), 1) for share in shares]
+        self._kept: dict[_Stratum, dict[int, tuple[Example, int]]] = defaultdict(dict)
+        self._seen: Counter[_Stratum] = Counter()
         self._documents = 0
         self._random = random.Random(0)
 
     def add(
-        self, labelled: Iterable[tuple[T, bool]], build: Callable[[list[T]], list[Example]]
+        self,
+        labelled: Iterable[tuple[T, bool]],
+        build: Callable[[list[T]], list[Example]],
+        kind: Callable[[T], int] = lambda _: 0,
     ) -> None:
         """One document's. Only those that are kept are built into examples."""
-        chosen: dict[tuple[bool, int], T] = {}
+        chosen: dict[tuple[_Stratum, int], T] = {}
         for item, label in labelled:
-            seen = self._seen[label]
-            self._seen[label] += 1
-            place = seen if seen < self._room else self._random.randrange(seen + 1)
-            if place < self._room:
-                chosen[label, place] = item
-        for (label, place), row in zip(chosen, build(list(chosen.values())), strict=True):
-            self._kept[label][place] = row, self._documents
+            stratum = label, kind(item)
+            seen, room = self._seen[stratum], self._rooms[stratum[1]]
+            self._seen[stratum] += 1
+            place = seen if seen < room else self._random.randrange(seen + 1)
+            if place < room:
+                chosen[stratum, place] = item
+        for (stratum, place), row in zip(chosen, build(list(chosen.values())), strict=True):
+            self._kept[stratum][place] = row, self._documents
         self._documents += 1
 
     def examples(self) -> Examples:
-        flat = [(row, label, n) for label, kept in self._kept.items() for row, n in kept.values()]
-        weights = np.array([self._seen[label] / len(self._kept[label]) for _, label, _ in flat])
+        flat = [(row, s, n) for s, kept in self._kept.items() for row, n in kept.values()]
+        weights = np.array([self._seen[s] / len(self._kept[s]) for _, s, _ in flat])
         return Examples(
             [row for row, _, _ in flat],
-            np.array([label for _, label, _ in flat], dtype=bool),
+            np.array([label for _, (label, _), _ in flat], dtype=bool),
             weights / weights.mean() if flat else weights,
             np.array([document for _, _, document in flat], dtype=int),
         )
@@ -136,18 +146,16 @@ def fit_machine(examples: Examples, learner: Learner, base: Machine | None = Non
     matrix = gram_matrix(learner.kernel, examples.rows)
     labels, weights = examples.labels, examples.weights
     if base:
-        svm = learner.svm(learner.correction_cost)
-        support, added, shift = fit_correction(
-            svm, matrix, base.scores(examples.rows), labels, weights
-        )
-        vectors = [*base.vectors, *(examples.rows[n] for n in support)]
-        coefficients = np.concatenate([base.coefficients, added])
-        return _merged(learner.kernel, vectors, coefficients, base.intercept + shift, base.platt)
+        costs = learner.correction_cost * weights * np.where(labels, learner.cost_factor, 1)
+        added = _correction(matrix, base.scores(examples.rows), labels, costs)
+        vectors = [*base.vectors, *(examples.rows[n] for n in np.flatnonzero(added))]
+        coefficients = np.concatenate([base.coefficients, added[added != 0]])
+        return _merged(learner.kernel, vectors, coefficients, base.intercept, base.platt)
     platt, held = Machine.platt, examples.documents % 5 == 0
     if np.bincount(labels[held], minlength=2).min() >= _LEAST_TO_CALIBRATE:
         scores = held_out_scores(matrix, examples, learner, held)
         platt = Platt.fit(scores, labels[held], weights[held]) if np.ptp(scores) else platt
-    svm = learner.svm(learner.cost).fit(matrix, labels, weights)
+    svm = learner.svm().fit(matrix, labels, weights)
     vectors = [examples.rows[n] for n in svm.support_]
     return _merged(learner.kernel, vectors, svm.dual_coef_[0], float(svm.intercept_[0]), platt)
 
@@ -174,8 +182,29 @@ def held_out_scores(
     known = examples[train]
     if not known.has_both or not test.any():
         return np.full(int(test.sum()), 1.0 if known.labels.any() else -1.0)
-    svm = learner.svm(learner.cost).fit(matrix[np.ix_(train, train)], known.labels, known.weights)
+    svm = learner.svm().fit(matrix[np.ix_(train, train)], known.labels, known.weights)
     return svm.decision_function(matrix[np.ix_(test, train)])
+
+
+def _correction(
+    matrix: np.ndarray, scores: np.ndarray, labels: np.ndarray, costs: np.ndarray
+) -> np.ndarray:
+    """The coefficients of an SVM whose margins start from `scores`, by dual coordinate descent.
+
+    libsvm cannot be given such a start, and its free intercept would move every score.
+    """
+    signs, amounts, scores = np.where(labels, 1.0, -1.0), np.zeros(len(labels)), scores.copy()
+    movable, order = np.flatnonzero(np.diag(matrix) > 0), np.random.default_rng(0)
+    for _ in range(_MOST_PASSES):
+        before = scores.copy()
+        for n in order.permutation(movable):
+            wanted = amounts[n] + (1 - signs[n] * scores[n]) / matrix[n, n]
+            if step := min(max(wanted, 0), costs[n]) - amounts[n]:
+                amounts[n] += step
+                scores += step * signs[n] * matrix[n]
+        if np.abs(scores - before).max() < _TOLERANCE:
+            break
+    return amounts * signs
 
 
 def _merged(

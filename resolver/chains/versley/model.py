@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from resolver.arrays import load_arrays, save_arrays
-from resolver.chains.candidates import is_anaphor, offers
+from resolver.chains.candidates import is_anaphor
 from resolver.chains.linking import Chains, join
 from resolver.chains.mentions import Markable, find_markables
 from resolver.chains.versley.aliases import ALIAS_LEARNER
 from resolver.chains.versley.expletive_svm import EXPLETIVE_LEARNER, expletive_scores
 from resolver.chains.versley.machine import Machine
 from resolver.chains.versley.pair_kernels import PAIR_KERNELS, Folded
-from resolver.chains.versley.soon import GROUPS, PairReader, group_of
+from resolver.chains.versley.soon import GROUPS, PairReader, candidates, group_of
 from resolver.document import Anaphor, Document, Status
 from resolver.errors import ModelError
 from resolver.pronouns.cases import PARSED, Case
@@ -33,7 +33,7 @@ class _Reading:
         self.markables = find_markables(document)
         self.expletives = expletive_scores(document, model.expletives)
         self.empty = {start for start, score in self.expletives.items() if score > 0}
-        self.pairs = PairReader(document, self.empty, model.aliases)
+        self.pairs = PairReader(document, self.markables, self.empty, model.aliases)
         self.by_span = {m.span: m for m in self.markables}
         self.by_start = {m.span.start: m for m in reversed(self.markables) if is_anaphor(m)}
 
@@ -132,7 +132,7 @@ def nearest_links(
     markables: Sequence[Markable], group: str, reader: PairReader, folded: Folded
 ) -> Iterator[tuple[int, int]]:
     """In rounds: a markable's next candidate is read only if the nearer ones were refused."""
-    offered = {n: ks for n, ks in enumerate(offers(markables)) if group_of(markables[n]) == group}
+    offered = dict(candidates(markables, group))
     while offered := {n: earlier for n, earlier in offered.items() if earlier}:
         asked = [(n, earlier.pop(0)) for n, earlier in offered.items()]
         scores = folded.scores(reader.examples([(markables[n], markables[k]) for n, k in asked]))

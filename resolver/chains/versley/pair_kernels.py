@@ -1,8 +1,8 @@
 """The paper's kernels over pairs, and their SVMs folded into weights for prediction.
 
 These kernels have few features that an example can hold: a binding tree is one path, a window
-seven words. So the support vectors are summed into one weight a feature, once, and a pair then
-costs the same however many of them there are. The scores are exactly the SVM's.
+seven words. So the support vectors are summed into one weight a feature, once, and a pair's cost
+then depends on its own features, not on the number of vectors. The scores are exactly the SVM's.
 """
 
 from collections.abc import Hashable, Iterator, Sequence
@@ -21,6 +21,9 @@ from resolver.kernels.vectors import inverse_roots
 TREE_DECAY, WORD_DECAY, LONGEST_SEQUENCE = 0.4, 0.5, 3
 WINDOW_WEIGHT = 0.5  # Of each of the two.
 _PAIRS_AT_ONCE = 4_096
+# STK times PK needs a row of weights for each fragment. Most are in no more support vectors than
+# this, and to list those takes far less memory.
+_MOST_HOLDERS = 16
 
 Weighted = list[tuple[int, float]]  # Features by number.
 
@@ -62,9 +65,10 @@ class Folded:
         self._of_products = weighted.sum(axis=0)
         self._fragments = _Fragments() if terms.trees else None
         if self._fragments:
-            self._of_fragments = (
-                self._fragments.learn(trees).T @ sparse.csr_matrix(weighted)
-            ).tocsr()
+            holders = self._fragments.learn(trees).T.tocsr()
+            self._is_common = np.diff(holders.indptr) > _MOST_HOLDERS
+            self._of_common = holders[self._is_common] @ weighted
+            self._holders, self._weighted = holders[~self._is_common], weighted
         self._windows = []
         for its_windows in windows if terms.words else ():
             space = _Subsequences()
@@ -77,7 +81,9 @@ class Folded:
             features, trees, *windows = zip(*examples[at : at + _PAIRS_AT_ONCE], strict=True)
             weights = self._of_products
             if self._fragments:
-                weights = weights + (self._fragments.read(trees) @ self._of_fragments).toarray()
+                held = self._fragments.read(trees)
+                weights = weights + held[:, self._is_common] @ self._of_common
+                weights += (held[:, ~self._is_common] @ self._holders) @ self._weighted
             part = scores[at : at + _PAIRS_AT_ONCE]
             part += (_products(features) * weights).sum(axis=1)
             for (space, its_weights), its_windows in zip(self._windows, windows, strict=False):

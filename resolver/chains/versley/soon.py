@@ -1,38 +1,75 @@
 """The pairs of Soon et al.: their twelve features, and which pairs are trained on."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from enum import IntEnum
 from math import log2
 
 from resolver.chains.candidates import offers
 from resolver.chains.gold import Labelled
 from resolver.chains.mentions import Markable
 from resolver.chains.names import tag_name
-from resolver.chains.versley.aliases import Names, are_aliases, in_order
+from resolver.chains.versley.aliases import Names, are_aliases, in_order, may_be_aliases
 from resolver.chains.versley.binding import binding_tree, context_window
 from resolver.chains.versley.machine import Example, Machine
 from resolver.document import Document
-from resolver.syntax.heads import is_coordination
+from resolver.syntax.heads import Number, is_coordination
 
 Pair = tuple[Markable, Markable]  # An anaphor and a candidate.
 
 # One SVM each, or the few pronouns would be lost in a sample of all the pairs.
-GROUPS = ("pronouns", "phrases")
+GROUPS = ("pronouns", "demonstratives", "phrases")
+
+
+class Likeness(IntEnum):
+    NONE, HEAD, KEY, WORDING = range(4)
 
 
 def group_of(anaphor: Markable) -> str:
-    is_bare = anaphor.form == "demonstrative" and anaphor.spelling.lower() == anaphor.determiner
-    return (
-        "pronouns"
-        if anaphor.is_third_person or is_bare or anaphor.form == "relative"
-        else "phrases"
-    )
+    if anaphor.form == "demonstrative":
+        return "demonstratives"
+    return "pronouns" if anaphor.is_third_person or anaphor.form == "relative" else "phrases"
+
+
+def likeness(pair: Pair) -> Likeness:
+    one, other = pair
+    if one.key == other.key:
+        return Likeness.WORDING if one.following == other.following else Likeness.KEY
+    return Likeness.HEAD if one.head == other.head else Likeness.NONE
+
+
+def candidates(markables: Sequence[Markable], group: str) -> Iterator[tuple[int, list[int]]]:
+    """For each markable of the group, nearest first.
+
+    A phrase gets only the nearest of each likeness, and other names. To be asked about every
+    repetition of a word would give it that many chances to be linked wrongly.
+    """
+    for n, offered in enumerate(offers(markables)):
+        if group_of(anaphor := markables[n]) != group:
+            continue
+        if group == "phrases":
+            nearest = {likeness((anaphor, markables[k])): k for k in reversed(offered)}
+            nearest.pop(Likeness.NONE, None)
+            offered = [
+                k
+                for k in offered
+                if k in nearest.values() or _are_rival_names(anaphor, markables[k])
+            ]
+        yield n, offered
 
 
 class PairReader:
     """For one document. `expletives` has the offset of each "it" taken to be non-referential."""
 
-    def __init__(self, document: Document, expletives: Collection[int], aliases: Machine) -> None:
+    def __init__(
+        self,
+        document: Document,
+        markables: Sequence[Markable],
+        expletives: Collection[int],
+        aliases: Machine,
+    ) -> None:
         self.document = document
+        self._uses = Counter(markable.key for markable in markables)
         self._expletives = expletives
         self._aliases = aliases
         self._verdicts: dict[Names | None, bool] = {None: False}
@@ -53,6 +90,7 @@ class PairReader:
                         or candidate.span.start in self._expletives
                     ),
                     int(self._verdicts[its_names]),
+                    *self._further_features(anaphor, candidate),
                 ),
                 binding_tree(self.document, anaphor.span, candidate.span),
                 windows[anaphor],
@@ -61,6 +99,25 @@ class PairReader:
             for (anaphor, candidate), its_names in zip(pairs, names, strict=True)
         ]
 
+    def _further_features(self, anaphor: Markable, candidate: Markable) -> tuple[float, ...]:
+        """The paper's system also has wording, type, salience, parallelism and grammatical role."""
+        return (
+            int(anaphor.key == candidate.key),
+            int(anaphor.head == candidate.head),
+            int(anaphor.spelling[1:] == candidate.spelling[1:]),
+            int(anaphor.is_name),
+            int(anaphor.is_figure),
+            int(anaphor.form == "indefinite"),
+            int(anaphor.number is Number.PLURAL),
+            int(bool(anaphor.following or candidate.following)),
+            _scaled(len(anaphor.words) - 1, 2),
+            _scaled(self._uses[candidate.key] - 1, 6),
+            int(anaphor.role == candidate.role),
+            int(anaphor.role == "modifier"),
+            int(candidate.role == "modifier"),
+            int(candidate.role == "subject"),
+        )
+
 
 def soon_features(anaphor: Markable, candidate: Markable) -> tuple[float, ...]:
     """An agreement that cannot be told is a half."""
@@ -68,7 +125,7 @@ def soon_features(anaphor: Markable, candidate: Markable) -> tuple[float, ...]:
     are_names = anaphor.is_name and candidate.is_name
     same_class = _agreement(anaphor.category, candidate.category)
     return (
-        round(min(log2(1 + abs(anaphor.sentence - candidate.sentence)) / 4, 1), 2),
+        _scaled(abs(anaphor.sentence - candidate.sentence), 4),
         int(candidate.is_pronoun),
         int(anaphor.is_pronoun),
         int(is_match),
@@ -90,15 +147,24 @@ def training_pairs(labelled: Labelled, group: str) -> Iterator[tuple[Pair, bool]
     are complete, or every repeated word would be a chain.
     """
     markables, entities = labelled.markables, labelled.entities
-    opened = set()
-    for n, offered in enumerate(offers(markables)):
+    first = {entity: n for n, entity in sorted(entities.items(), reverse=True)}
+    for n, offered in candidates(markables, group):
         entity = entities.get(n)
         right = [k for k in offered if entity is not None and entities.get(k) == entity]
-        teaches_none = labelled.is_complete and entity not in opened
-        if group_of(markables[n]) == group and (right or teaches_none):
+        # A pronoun whose antecedent is out of reach says little about those within it.
+        is_new = entity is None or first[entity] == n or group == "phrases"
+        if right or (labelled.is_complete and is_new):
             for k in offered[: offered.index(right[0]) + 1] if right else offered:
                 yield (markables[n], markables[k]), k in right
-        opened |= {entity} - {None}
+
+
+def _scaled(count: int, doublings: int) -> float:
+    return round(min(log2(1 + max(count, 0)) / doublings, 1), 2)
+
+
+def _are_rival_names(one: Markable, other: Markable) -> bool:
+    names = _differing_names(one, other)
+    return one.key != other.key and names is not None and may_be_aliases(names)
 
 
 def _differing_names(one: Markable, other: Markable) -> Names | None:
@@ -120,12 +186,8 @@ def _is_alias(one: Markable, other: Markable) -> bool:
 
 def _is_appositive(anaphor: Markable, candidate: Markable) -> bool:
     """Sisters in a noun phrase with one mark between them: "lithium, a salt"."""
-    parent, first = anaphor.phrase.ancestors[-1], candidate.phrase.widest.span
-    if parent.label != "NP" or parent.span.start != first.start or is_coordination(parent):
+    parent, own = anaphor.phrase.ancestors[-1], anaphor.phrase.widest
+    if all(node is not parent for node in candidate.phrase.nodes) or is_coordination(parent):
         return False
-    between = [
-        child.label
-        for child in parent.children
-        if first.end <= child.span.start < anaphor.phrase.widest.span.start
-    ]
-    return between in ([","], ["-LRB-"], [":"])
+    before = [child.label for child in parent.children if child.span.end <= own.span.start]
+    return before in (["NP", ","], ["NP", "-LRB-"], ["NP", ":"])

@@ -22,7 +22,7 @@ from resolver.chains.versley.machine import (
 )
 from resolver.chains.versley.model import VersleyModel
 from resolver.chains.versley.pair_kernels import PAIR_KERNELS
-from resolver.chains.versley.soon import GROUPS, PairReader, training_pairs
+from resolver.chains.versley.soon import GROUPS, PairReader, likeness, training_pairs
 from resolver.errors import InputError
 
 Progress = Callable[[str, int, int], None]
@@ -30,7 +30,14 @@ Expletives = Callable[[GoldDocument], Collection[int]]
 
 BEST_KERNEL = "PK+STK+WSK"
 MOST_ALIAS_EXAMPLES = 3_000  # Each pair of names meets every support vector.
-_COSTS = {"pronouns": (3.0, 3.0), "phrases": (3.0, 1.5)}  # C, and the cost factor.
+# C, and the cost factor.
+_COSTS = {"pronouns": (1.0, 1.5), "demonstratives": (1.0, 1.5), "phrases": (0.25, 4.5)}
+# Of a sample, for each Likeness.
+_SHARES = {
+    "pronouns": (0.84, 0.01, 0.01, 0.14),
+    "demonstratives": (0.6, 0.2, 0.1, 0.1),
+    "phrases": (0.07, 0.25, 0.23, 0.45),
+}
 
 
 def pair_learner(group: str, kernel: str) -> Learner:
@@ -44,28 +51,25 @@ def fit_versley(
     *,
     kernel: str = BEST_KERNEL,
 ) -> VersleyModel:
-    """A correction keeps its base's kernel, and learns only from the complete documents: links
-    with no negatives among the phrases left out would teach it to link everything.
-    """
+    """With a base, a correction to its scores, which keeps its kernel."""
     kernel = base.kernel if base else kernel
     complete = [item for item in gold if item.is_complete]
     progress("Fitting the expletive classifier", 0, 0)
     expletives = fit_machine(sample_expletives(gold), EXPLETIVE_LEARNER, base and base.expletives)
     progress("Fitting the alias classifier", 0, 0)
     aliases = fit_machine(sample_aliases(complete), ALIAS_LEARNER, base and base.aliases)
-    pairs, is_taught = {}, False
-    for done, group in enumerate(GROUPS):
-        progress("Fitting the pair classifiers", done, len(GROUPS))
-        usable = gold if group == "pronouns" else complete
-        examples = sample_pairs(usable, group, partial(taken_as_empty, expletives), aliases)
-        pairs[group] = fit_machine(
-            examples, pair_learner(group, kernel), base and base.pairs[group]
-        )
-        is_taught |= examples.has_both
-    if not is_taught:
+    progress("Reading the pairs", 0, 0)
+    samples = sample_pairs(gold, GROUPS, partial(taken_as_empty, expletives), aliases)
+    if not any(examples.has_both for examples in samples.values()):
         raise InputError(
             "There is too little gold for Versley's model: it needs a link that passes over "
             "another phrase."
+        )
+    pairs = {}
+    for done, (group, examples) in enumerate(samples.items()):
+        progress("Fitting the pair classifiers", done, len(GROUPS))
+        pairs[group] = fit_machine(
+            examples, pair_learner(group, kernel), base and base.pairs[group]
         )
     settings = {"kernel": kernel, "most_examples": MOST_EXAMPLES, "costs": _COSTS}
     return VersleyModel(expletives, aliases, pairs, kernel, {"settings": settings})
@@ -92,13 +96,16 @@ def sample_aliases(gold: Sequence[GoldDocument], build: Callable = alias_example
 
 
 def sample_pairs(
-    gold: Sequence[GoldDocument], group: str, expletives: Expletives, aliases: Machine
-) -> Examples:
-    sample = Sample()
+    gold: Sequence[GoldDocument], groups: Sequence[str], expletives: Expletives, aliases: Machine
+) -> dict[str, Examples]:
+    """Phrases come only from complete documents: links alone would teach to link them all."""
+    samples = {group: Sample(shares=_SHARES[group]) for group in groups}
     for item, labelled in zip(gold, _one_by_one(gold), strict=True):
-        reader = PairReader(item.document, expletives(item), aliases)
-        sample.add(training_pairs(labelled, group), reader.examples)
-    return sample.examples()
+        reader = PairReader(item.document, labelled.markables, expletives(item), aliases)
+        for group, sample in samples.items():
+            if item.is_complete or group != "phrases":
+                sample.add(training_pairs(labelled, group), reader.examples, likeness)
+    return {group: sample.examples() for group, sample in samples.items()}
 
 
 def _one_by_one(gold: Sequence[GoldDocument]) -> Iterator[Labelled]:
