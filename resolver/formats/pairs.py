@@ -26,13 +26,13 @@ _MOST_ROWS = 1_048_576
 Cell = str | int | None
 
 
-def write_pairs_csv(records: Iterable[Record], path: Path, lost: Counter[str]) -> None:
+def guarded(cell: Cell) -> Cell:
     """CSV has no types, so text that a spreadsheet would run gets an apostrophe in front."""
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(_OPENS_FORMULA)
+    return f"'{cell}" if is_formula else cell
 
-    def guarded(cell: Cell) -> Cell:
-        is_formula = isinstance(cell, str) and cell.lstrip().startswith(_OPENS_FORMULA)
-        return f"'{cell}" if is_formula else cell
 
+def write_pairs_csv(records: Iterable[Record], path: Path, lost: Counter[str]) -> None:
     with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark.
         csv.writer(file).writerows(map(guarded, row) for row in _rows(records, lost))
 
