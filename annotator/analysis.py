@@ -3,23 +3,23 @@
 import logging
 from collections.abc import Sequence
 
-from sqlalchemy import Select, bindparam, delete, func, select, update
+from sqlalchemy import Select, delete, func, select, update
 from sqlalchemy.orm import Session
 
-from annotator import arranging, corpus, senses, versions
+from annotator import arranging, caches, corpus, senses, versions
 from annotator.encyclopedia import CachedWikipedia
 from annotator.packing import (
     pack_acronyms,
     pack_anaphor,
     pack_case,
+    pack_chains,
     pack_nouns,
     pack_sentences,
     unpack_anaphor,
-    unpack_case,
     unpack_tree,
 )
 from annotator.tables import (
-    ANAPHOR,
+    BIN,
     CHAINS,
     NOUN,
     SENSES,
@@ -30,19 +30,19 @@ from annotator.tables import (
     Prediction,
 )
 from annotator.workspace import Workspace
+from resolver import document as values
 from resolver import pipeline
-from resolver.chains.models import ChainModel, load_chain_model
+from resolver.chains.models import ChainModel
+from resolver.chains.versley.model import VersleyModel
 from resolver.document import Node
 from resolver.errors import ModelError
-from resolver.pronouns.cases import ENCODED, FEATURE_SET, PAPER, Case
-from resolver.pronouns.models import Trained, load_trained
+from resolver.pronouns.cases import ENCODED, FEATURE_SET, PAPER, PARSED, Case
+from resolver.pronouns.models import Model
 from resolver.senses.model import SenseModel
 
 # A few seconds of work each, so that someone who is waiting is soon served.
 _CHARACTERS_A_STEP = 4_000
 _DOCUMENTS_A_STEP = 25
-
-_CURRENT = select(Prediction).filter_by(item_id=bindparam("item"), is_current=True)
 
 log = logging.getLogger(__name__)
 
@@ -52,33 +52,29 @@ class Analyser:
 
     def __init__(self, workspace: Workspace, parser: str) -> None:
         self.workspace = workspace
-        self.pipeline = pipeline.Pipeline(parser, {ENCODED, PAPER})
+        self.pipeline = pipeline.Pipeline(parser, {ENCODED, PAPER, PARSED})
         self.pipeline.encyclopedia = self._wikipedia = CachedWikipedia(workspace)
-        self._loaded: tuple[str, Trained] | None = None
-        self._chainer: tuple[str, ChainModel] | None = None
         self._sense_key = ""  # Of the latest analysis.
 
-    def active_model(self) -> tuple[str, Trained]:
+    def active_model(self) -> tuple[str, Model]:
         with self.workspace.reading() as session:
             version = versions.active(session)
-        key = versions.key_of(version)
-        if self._loaded is None or self._loaded[0] != key:
-            self._loaded = key, load_trained(versions.path_of(self.workspace, version))
-        return self._loaded
+        return versions.key_of(version), versions.load(self.workspace, version)
 
     def chainer(self) -> tuple[str, ChainModel]:
+        """Versley's model makes its own chains."""
+        key, model = self.active_model()
+        if isinstance(model, VersleyModel):
+            return key, model
         with self.workspace.reading() as session:
             version = versions.active(session, CHAINS)
-        key = versions.key_of(version, CHAINS)
-        if self._chainer is None or self._chainer[0] != key:
-            self._chainer = key, load_chain_model(versions.path_of(self.workspace, version, CHAINS))
-        return self._chainer
+        return versions.key_of(version, CHAINS), versions.load(self.workspace, version, CHAINS)
 
     def unanalysed(self, among: Select | None = None) -> Select:
         fresh = select(Analysis.document_id).filter_by(
             parser=self.pipeline.parser.key, feature_set=FEATURE_SET, is_outdated=False
         )
-        query = select(Document.id).where(Document.id.not_in(fresh))
+        query = select(Document.id).where(Document.id.not_in(fresh), Document.collection_id != BIN)
         query = query if among is None else query.where(Document.id.in_(among.correlate(None)))
         return query.order_by(Document.id)
 
@@ -101,33 +97,47 @@ class Analyser:
             self._analyse(documents)
         return len(documents)
 
+    def stale(self, session: Session) -> Select:
+        """The documents whose predictions came from other models than the active ones."""
+        sense_key = versions.key_of(versions.active(session, SENSES), SENSES)
+        is_stale = (Analysis.model != self.active_model()[0]) | (Analysis.sense_model != sense_key)
+        is_stale |= Analysis.chain_model != self.chainer()[0]
+        usable = Analysis.feature_set == FEATURE_SET, Analysis.error.is_(None)
+        return select(Analysis.document_id).where(is_stale, *usable).order_by(Analysis.document_id)
+
     def predict_some(self) -> int:
         """Replaces what other models said of some documents, from cached features."""
-        key, model = self.active_model()
         with self.workspace.reading() as session:
             version = versions.active(session, SENSES)
-            sense_key = versions.key_of(version, SENSES)
-            waiting = answered_by_another(key, sense_key).limit(_DOCUMENTS_A_STEP)
-            stale = session.scalars(waiting).all()
+            stale = session.scalars(self.stale(session).limit(_DOCUMENTS_A_STEP)).all()
         sense_model = SenseModel.load(versions.path_of(self.workspace, version, SENSES))
         for number in stale:  # One by one, since annotators wait behind each transaction.
-            with self.workspace.reading() as session:
-                old = session.get_one(Analysis, number)
-                cases = cases_of(session, number) if old.model != key else {}
-                nouns = (
-                    corpus.items_of(session, number, NOUN) if old.sense_model != sense_key else []
-                )
-                nouns = [noun for noun in nouns if noun.confidence is not None]
-                verdicts = senses.judge(session, sense_model, nouns)
-            predictions = [_prediction(item, case, key, model) for item, case in cases.items()]
-            with self.workspace.writing() as session:
-                _replace_predictions(session, predictions)
-                chances = zip(nouns, verdicts, strict=True)
-                _store_confidence(session, {noun.id: v.chosen.probability for noun, v in chances})
-                its_row = update(Analysis).filter_by(document_id=number)
-                session.execute(its_row.values(model=key, sense_model=sense_key))
-                arranging.reorder(session, session.get_one(Document, number))
+            self._predict(number, versions.key_of(version, SENSES), sense_model)
         return len(stale)
+
+    def _predict(self, number: int, sense_key: str, sense_model: SenseModel) -> None:
+        key, model = self.active_model()
+        with self.workspace.reading() as session:
+            old, parsed = session.get_one(Analysis, number), caches.parsed(session, number)
+            cases = caches.cases_of(session, number, parsed)
+            nouns = corpus.items_of(session, number, NOUN) if old.sense_model != sense_key else []
+            nouns = [noun for noun in nouns if noun.confidence is not None]
+            verdicts = senses.judge(session, sense_model, nouns)
+        answered = pipeline.answer(pipeline.Analysis(parsed, tuple(cases.values())), model)
+        chains = self._chains(answered)
+        with self.workspace.writing() as session:
+            if old.model != key:
+                _replace_predictions(session, _predictions(cases, answered, key, model))
+            chances = zip(nouns, verdicts, strict=True)
+            _store_confidence(session, {noun.id: v.chosen.probability for noun, v in chances})
+            its_row = update(Analysis).filter_by(document_id=number)
+            session.execute(its_row.values(model=key, sense_model=sense_key, **chains))
+            arranging.reorder(session, session.get_one(Document, number))
+
+    def _chains(self, answered: values.Document) -> dict[str, str]:
+        key, chainer = self.chainer()
+        found = ([(span,) for span in chain] for chain in chainer.chains(answered))
+        return {"chains": pack_chains(found), "chain_model": key}
 
     def analyse_texts(
         self, texts: Sequence[str], trees: Sequence[Sequence[Node]] | None = None
@@ -161,7 +171,7 @@ class Analyser:
 
     def _store(self, document: Document, analysis: pipeline.Analysis) -> None:
         key, model = self.active_model()
-        sentences = analysis.document.sentences
+        sentences, answered = analysis.document.sentences, pipeline.answer(analysis, model)
         row = self._row(
             document,
             key,
@@ -170,12 +180,13 @@ class Analyser:
             sentence_starts=[sentence.span.start for sentence in sentences],
             acronyms=pack_acronyms(analysis.document.acronyms),
             nouns=pack_nouns(analysis.nouns),
+            **self._chains(answered),
         )
         with self.workspace.reading() as session:
             items = {item.start: item.id for item in corpus.items_of(session, document.id)}
         cases = {items[c.span.start]: c for c in analysis.cases if c.span.start in items}
         cached = [CachedCase(item_id=item, content=pack_case(c)) for item, c in cases.items()]
-        predictions = [_prediction(item, case, key, model) for item, case in cases.items()]
+        predictions = _predictions(cases, answered, key, model)
         with self.workspace.writing() as session:
             document = session.get_one(Document, document.id)  # It may have moved meanwhile.
             for cache in (row, *cached):
@@ -197,32 +208,19 @@ class Analyser:
         )
 
 
-def answered_by_another(model_key: str, sense_key: str) -> Select:
-    is_stale = (Analysis.model != model_key) | (Analysis.sense_model != sense_key)
-    is_stale &= Analysis.feature_set == FEATURE_SET
-    return select(Analysis.document_id).where(is_stale).order_by(Analysis.document_id)
-
-
-def cases_of(session: Session, document_id: int) -> dict[int, Case]:
-    """By item."""
-    query = (
-        select(CachedCase)
-        .join(Item)
-        .filter_by(kind=ANAPHOR, document_id=document_id)
-        .order_by(Item.start)
-    )
-    return {row.item_id: unpack_case(row.content) for row in session.scalars(query)}
-
-
-def current_prediction(session: Session, item: Item) -> Prediction | None:
-    return session.scalar(_CURRENT, {"item": item.id})
-
-
-def _prediction(item_id: int, case: Case, key: str, model: Trained) -> Prediction:
-    content = pack_anaphor(model.predict(case))
-    return Prediction(
-        item_id=item_id, model=key, out_of_fold=case.document in model.trained_on, content=content
-    )
+def _predictions(
+    cases: dict[int, Case], answered: values.Document, key: str, model: Model
+) -> list[Prediction]:
+    anaphors = {anaphor.span.start: anaphor for anaphor in answered.anaphors}
+    return [
+        Prediction(
+            item_id=item_id,
+            model=key,
+            out_of_fold=case.document in getattr(model, "trained_on", ()),
+            content=pack_anaphor(anaphors[case.span.start]),
+        )
+        for item_id, case in cases.items()
+    ]
 
 
 def _replace_predictions(session: Session, predictions: Sequence[Prediction]) -> None:

@@ -28,7 +28,8 @@ def links_beside(
 
 
 def is_binding(answer: Answer) -> bool:
-    return answer.kind in {Kind.SAME, Kind.NON_REFERENTIAL}
+    has_one = answer.kind is Kind.SAME and len(answer.antecedents) == 1
+    return has_one or answer.kind is Kind.NON_REFERENTIAL
 
 
 def is_anaphor_of(mention: Mention, answer: Answer, text: str) -> bool:

@@ -1,16 +1,28 @@
-"""The process that moves documents in and out. It loads no model, so it delays no one's text."""
+"""The process for slow work that needs no encoder: imports, exports, and scoring."""
 
 import shutil
 import threading
 import time
 from collections.abc import Callable, Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Select, delete, select
 
-from annotator import exporting, fetching, jobs, previews, releases, search
+from annotator import (
+    assessing,
+    deleting,
+    exporting,
+    fetching,
+    jobs,
+    outcomes,
+    previews,
+    releases,
+    search,
+    training,
+)
+from annotator.examples import gold_documents
 from annotator.importing import Report, import_files
 from annotator.running import IDLE_SECONDS, change, failing, reporter
 from annotator.search import Search
@@ -25,6 +37,7 @@ from resolver.pubmed import PubMed
 FILES_KEPT = timedelta(days=7)  # Uploads that were never stored, and exports.
 
 _SECONDS_A_SWEEP = 3600
+_SECONDS_A_JUDGING = 2  # So that a document is judged once for several answers.
 
 Result = dict[str, Any]
 
@@ -38,7 +51,15 @@ def run_clerk(home: Path) -> None:
             if not step(workspace, kind):
                 time.sleep(IDLE_SECONDS)
 
+    def keep_judging() -> None:
+        while True:
+            time.sleep(_SECONDS_A_JUDGING)
+            while outcomes.refresh_some(workspace) == outcomes.DOCUMENTS_A_STEP:
+                pass
+            training.ask_if_due(workspace)
+
     threads = [threading.Thread(target=keep_at, args=(kind,), daemon=True) for kind in WORK]
+    threads.append(threading.Thread(target=keep_judging, daemon=True))
     for thread in threads:
         thread.start()
     due = 0.0
@@ -144,6 +165,17 @@ def _release(workspace: Workspace, job: Job, request: Result) -> Result:
     return {"release": release.id, "documents": release.documents, "lines": []}
 
 
+def _compare(workspace: Workspace, job: Job, request: Result) -> Result:
+    change(workspace, job.id, message="Comparing")
+    ids = gold_documents(request["collections"], held_out=request["held_out"])
+    return assessing.compare(workspace, request["models"], request["names"], ids)
+
+
+def _purge(workspace: Workspace, _job: Job, request: Result) -> Result:
+    ids = deleting.deleted_at(datetime.fromisoformat(request["moment"]))
+    return {"documents": deleting.purge(workspace, ids)}
+
+
 def _chosen(workspace: Workspace, job: Job, request: Result) -> Select:
     with workspace.reading() as session:
         user = session.get_one(User, job.user_id)
@@ -159,4 +191,6 @@ WORK: dict[str, Callable[[Workspace, Job, Result], Result]] = {
     "fetch": _fetch,
     "export": _export,
     "release": _release,
+    "compare": _compare,
+    "purge": _purge,
 }

@@ -124,9 +124,8 @@ def move(session: Session, documents: Select | Sequence[int], collection_id: int
         some = ids[at : at + 1000]
         elsewhere = Document.id.in_(some) & (Document.collection_id != collection_id)
         change = update(Document).where(elsewhere).returning(Document.id)
-        moved += len(
-            session.execute(change.values(collection_id=collection_id, is_arranged=False)).all()
-        )
+        change = change.values(collection_id=collection_id, is_arranged=False)
+        moved += len(session.execute(change).all())
         # At once, since who may see an item depends on it.
         its_items = Item.kind.in_(ITEM_KINDS) & Item.document_id.in_(some)
         session.execute(update(Item).where(its_items).values(collection_id=collection_id))

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from annotator import gold, guide, history
 from annotator.mentions import MentionRows, content_of, copy_of, sense_decision
 from annotator.packing import pack_span
-from annotator.tables import Decision, Item, Source, Standing
+from annotator.tables import DRAFT, Decision, Item, Source, Standing
 from resolver.annotations import Answer, Kind
 from resolver.document import Anaphor
 
@@ -25,6 +25,7 @@ _ANSWERED_SINCE = select(func.count()).where(
     Standing.user_id == bindparam("user"),
     Standing.created_at >= bindparam("since"),
     Standing.kind != Kind.SKIPPED,
+    Standing.kind != DRAFT,
 )
 
 

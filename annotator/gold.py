@@ -11,7 +11,18 @@ from annotator.chain_links import links_beside
 from annotator.collections import answers_wanted
 from annotator.mentions import answer_of, label_of
 from annotator.packing import unpack_chains
-from annotator.tables import ANAPHOR, CHAINS, NOUN, Decision, Document, Gold, Item, Source, Standing
+from annotator.tables import (
+    ANAPHOR,
+    CHAINS,
+    DRAFT,
+    NOUN,
+    Decision,
+    Document,
+    Gold,
+    Item,
+    Source,
+    Standing,
+)
 from resolver import annotations
 from resolver.annotations import Annotations, Answer, Kind, Link, SenseLabel, Target, extent
 
@@ -56,13 +67,14 @@ def refresh(session: Session, item: Item, decisions: Sequence[Decision] | None =
         decisions = decisions_on(session, item)
     gold = derive(decisions, item.document.collection.answers_for_gold)
     own = history.standing(decisions, Source.ANNOTATOR)
-    answers = [decision for decision in own if decision.kind != Kind.SKIPPED]
+    answers = [decision for decision in own if decision.kind not in {Kind.SKIPPED, DRAFT}]
     differ = len({d.content for d in answers if d.kind != Kind.UNSURE}) > 1
     is_settled = gold and (gold.basis == "ruled" or history.standing(decisions, Source.IMPORT))
     item.missing = 0 if is_settled else max(answers_wanted(item.document) - len(answers), 0)
     item.is_flagged = bool(history.open_flags(decisions))
     is_stuck = gold is None and (differ or not item.missing)
-    item.needs_ruling = item.is_asked and (is_stuck or item.is_flagged)
+    is_open = item.is_asked or (item.kind == CHAINS and not item.document.is_aside)
+    item.needs_ruling = is_open and (is_stuck or item.is_flagged)
     item.is_waiting = item.is_asked and item.priority is not None and item.missing > 0
     if decisions:
         _store(session, item, gold, own, decisions)

@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 from annotator import arranging, jobs, restoring
 from annotator.imported_gold import add_gold, has_other_gold
 from annotator.restoring import History
-from annotator.tables import MAIN_COLLECTION, Collection, Document, Item
+from annotator.tables import BIN, MAIN_COLLECTION, Collection, Document, Item
 from annotator.workspace import Workspace
 from resolver.document import fingerprint
 from resolver.errors import InputError
@@ -31,6 +31,7 @@ _SECONDS_A_TRANSACTION = 0.05  # Annotators wait behind it.
 
 _ALIKE = (
     select(Document.id, Document.pmid, Document.doi, Document.fingerprint, Document.likeness)
+    .add_columns(Document.collection_id)
     .where(
         (Document.pmid == bindparam("pmid"))
         | (Document.doi == bindparam("doi"))
@@ -199,6 +200,8 @@ def _store(session: Session, prepared: _Prepared) -> Outcome:
             connection.execute(_ADD_ITEMS, [item | {"document_id": number} for item in items])
     else:
         number, key = found.id, "fingerprint" if needs_exact_text else "likeness"
+        if found.collection_id == BIN:
+            return Outcome(number, False, "it is in the bin: put it back, or erase it first")
         if getattr(found, key) != row[key]:
             return Outcome(
                 number, False, "its id is already there with another text, which is kept"

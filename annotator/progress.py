@@ -9,7 +9,7 @@ from statistics import median
 from sqlalchemy import Integer, cast, func, select
 from sqlalchemy.orm import Session
 
-from annotator.tables import Collection, Decision, Gold, Item, Standing, User, now
+from annotator.tables import CHAINS, DRAFT, Collection, Decision, Gold, Item, Standing, User, now
 from resolver.annotations import Kind
 from resolver.evaluation.metrics import Share
 
@@ -59,6 +59,7 @@ def report(
         .join(Item)
         .join(Decision, Decision.id == Standing.decision_id)
         .where((Item.collection_id + 0).in_(collection_ids), Standing.kind != Kind.SKIPPED)
+        .where(Standing.kind.not_in([CHAINS, DRAFT]))
     )
     for row in session.execute(answers):
         by_collection[row.collection_id, row.kind].append(row)

@@ -80,14 +80,16 @@ def take(session: Session, viewer: Viewer, scope: Scope, after: Item | None = No
     return item
 
 
-def hold(session: Session, user_id: int, item: Item, *, whole_document: bool) -> None:
+def hold(
+    session: Session, user_id: int, item: Item, *, whole_document: bool, lasts: timedelta = LEASE
+) -> None:
     """A whole document goes to one reader, so that two do not read it for half its items each."""
     lease = {
         "user_id": user_id,
         "document_id": item.document_id,
         "kind": item.kind,
         "item_id": None if whole_document else item.id,
-        "expires_at": now() + LEASE,
+        "expires_at": now() + lasts,
     }
     session.connection().execute(_HOLD, lease)
 

@@ -1,19 +1,22 @@
 """Acts other than answers: flagging, putting aside, adding and re-bounding items, reopening."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from sqlalchemy import Row, Select, exists, func, insert, literal, select
 from sqlalchemy.orm import Session
 
-from annotator import arranging, collections, guide
+from annotator import arranging, collections, guide, queue
 from annotator.decisions import Circumstances
-from annotator.tables import ANAPHOR, NOUN, Decision, Document, Item, Source, Standing, now
+from annotator.tables import ANAPHOR, NOUN, Decision, Document, Item, Source, Standing, User, now
 from resolver.annotations import Kind
 from resolver.document import Span
 from resolver.errors import InputError
 from resolver.lexicon.wordnet import load_wordnet
 
 LONGEST_COMMENT = 2000
+LONGEST_TAG = 40
+SENT_BACK_LASTS = timedelta(days=14)
 LONGEST_ADDED = 200  # Characters of an item that a person adds.
 
 _SOURCES = {
@@ -23,6 +26,8 @@ _SOURCES = {
     "restored": Source.ASIDE,
     "added": Source.EDIT,
     "bounded": Source.EDIT,
+    "noted": Source.NOTE,
+    "reopened": Source.REOPEN,
 }
 
 
@@ -41,6 +46,23 @@ def remark(
     session.add(decision)
     arranging.follow(session, decision)
     return decision
+
+
+def note(
+    session: Session, item: Item, circumstances: Circumstances, tag: str, comment: str
+) -> Decision:
+    tag = " ".join(tag.lower().split())
+    if len(tag) > LONGEST_TAG or not (tag or comment.strip()):
+        raise InputError(f"Give a comment, or a tag of up to {LONGEST_TAG} characters.")
+    return remark(session, item, "noted", circumstances, comment, details={"tag": tag})
+
+
+def send_back(session: Session, item: Item, circumstances: Circumstances, comment: str) -> Decision:
+    """Those who answered it get it first when they next come; else it goes to anyone."""
+    answered = select(User.id).join(Standing).where(Standing.item_id == item.id, User.is_active)
+    for user_id in session.scalars(answered.where(Standing.kind != Kind.SKIPPED)).all():
+        queue.hold(session, user_id, item, whole_document=False, lasts=SENT_BACK_LASTS)
+    return remark(session, item, "reopened", circumstances, comment)
 
 
 def add_item(
@@ -92,7 +114,10 @@ def reopenings(session: Session) -> Sequence[Row]:
     undone = select(Decision.retracts_id).filter_by(source=Source.REOPEN, kind=None)
     query = select(Decision.batch, Decision.created_at, func.count().label("size"))
     query = query.where(
-        Decision.batch.is_not(None), Decision.kind == "reopened", Decision.id.not_in(undone)
+        Decision.source == Source.REOPEN,
+        Decision.kind == "reopened",
+        Decision.batch.is_not(None),
+        Decision.id.not_in(undone),
     )
     return session.execute(
         query.group_by(Decision.batch).order_by(Decision.created_at.desc())
@@ -102,9 +127,14 @@ def reopenings(session: Session) -> Sequence[Row]:
 def undo_reopening(session: Session, batch: str, user_id: int) -> None:
     undone = select(Decision.retracts_id).filter_by(source=Source.REOPEN, kind=None)
     rows = select(
-        Decision.item_id, Decision.id, Decision.source, literal(user_id), literal(now())
-    ).where(Decision.source == Source.REOPEN, Decision.batch == batch, Decision.id.not_in(undone))
-    names = ["item_id", "retracts_id", "source", "user_id", "created_at"]
+        Decision.item_id,
+        Decision.id,
+        Decision.source,
+        Decision.batch,
+        literal(user_id),
+        literal(now()),
+    ).where(Decision.kind == "reopened", Decision.batch == batch, Decision.id.not_in(undone))
+    names = ["item_id", "retracts_id", "source", "batch", "user_id", "created_at"]
     session.execute(insert(Decision).from_select(names, rows))
     _ask_to_arrange(session, batch)
 

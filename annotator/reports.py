@@ -1,18 +1,27 @@
-"""The paper's tables, from the workspace's gold."""
+"""The papers' tables, from the workspace's gold."""
 
 from annotator import versions
-from annotator.examples import read_examples
+from annotator.examples import gold_documents, read_examples
 from annotator.workspace import Workspace
 from resolver.evaluation.ozyurt_tables import Progress, Table, make_tables
 from resolver.senses.model import SenseModel
 
+PAPERS = ("ozyurt", "versley")
+
 
 def paper_tables(
-    workspace: Workspace, progress: Progress = lambda *_: None, *, kernel: str = "rbf"
+    workspace: Workspace,
+    progress: Progress = lambda *_: None,
+    *,
+    paper: str = PAPERS[0],
+    kernel: str = "rbf",
 ) -> list[Table]:
     """They make their own split and keep no model, so held-out documents take part too."""
     with workspace.reading() as session:
-        one, other = (read_examples(session, held_out=side) for side in (False, True))
+        gold = read_examples(session, gold_documents(), with_trees=paper == "versley")
+    if paper == "versley":
+        from resolver.evaluation.versley_tables import make_versley_tables  # It compiles kernels.
+
+        return make_versley_tables(gold.chains, progress=progress)
     thesaurus = SenseModel.load(versions.locate_senses(workspace)).thesaurus
-    anaphors, senses = one.anaphors + other.anaphors, one.senses + other.senses
-    return make_tables(anaphors, senses, thesaurus, kernel=kernel, progress=progress)
+    return make_tables(gold.anaphors, gold.senses, thesaurus, kernel=kernel, progress=progress)

@@ -32,9 +32,15 @@ class WikipediaUse:
     problem: str = ""  # Why the last look-up failed.
 
 
-Group = TypeVar("Group", NounScope, WikipediaUse)
+@dataclass(frozen=True)
+class AutoRetrain:
+    every: int = 0  # New gold answers; zero for never.
+    gold_then: int = 0  # How many there were at the last run.
 
-_NAMES = {NounScope: "noun_scope", WikipediaUse: "wikipedia"}
+
+Group = TypeVar("Group", NounScope, WikipediaUse, AutoRetrain)
+
+_NAMES = {NounScope: "noun_scope", WikipediaUse: "wikipedia", AutoRetrain: "auto_retrain"}
 
 
 def read(session: Session, group: type[Group]) -> Group:
@@ -42,5 +48,5 @@ def read(session: Session, group: type[Group]) -> Group:
     return group(**row.value) if row else group()
 
 
-def write(session: Session, value: NounScope | WikipediaUse) -> None:
+def write(session: Session, value: NounScope | WikipediaUse | AutoRetrain) -> None:
     session.merge(Setting(name=_NAMES[type(value)], value=asdict(value)))

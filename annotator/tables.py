@@ -134,6 +134,7 @@ class Document(Table):
     """The migration also indexes its text for search, as `document_words`."""
 
     __tablename__ = "documents"
+    __table_args__ = {"sqlite_autoincrement": True}  # An erased one's address never means another.
     id: Mapped[int] = mapped_column(primary_key=True)
     collection_id: Mapped[int] = mapped_column(ForeignKey("collections.id"), index=True)
     identity: Mapped[str] = mapped_column(unique=True)
@@ -216,8 +217,9 @@ class Link(Table):
     id: Mapped[int] = mapped_column(primary_key=True)
     document_id: Mapped[int] = mapped_column(ForeignKey("documents.id"), index=True)
     decision_id: Mapped[int | None] = mapped_column(ForeignKey("decisions.id"), index=True)
-    anaphor_id: Mapped[int] = mapped_column(ForeignKey("mentions.id"))
-    antecedent_id: Mapped[int] = mapped_column(ForeignKey("mentions.id"))
+    # Without an index on each reference, erasing a row would read the whole table.
+    anaphor_id: Mapped[int] = mapped_column(ForeignKey("mentions.id"), index=True)
+    antecedent_id: Mapped[int] = mapped_column(ForeignKey("mentions.id"), index=True)
     relation: Mapped[str]
     anaphor: Mapped[Mention] = relationship(foreign_keys=anaphor_id, lazy="joined")
     antecedent: Mapped[Mention] = relationship(foreign_keys=antecedent_id, lazy="joined")
@@ -243,7 +245,7 @@ class Decision(Table):
     sense_keys: Mapped[str | None]  # With spaces between; empty for "none of these".
     batch: Mapped[str | None] = mapped_column(index=True)  # Shared by answers given with one key.
     is_bulk: Mapped[bool] = mapped_column(default=False)  # Not looked at one by one.
-    mention_id: Mapped[int | None] = mapped_column(ForeignKey("mentions.id"))
+    mention_id: Mapped[int | None] = mapped_column(ForeignKey("mentions.id"), index=True)
     retracts_id: Mapped[int | None] = mapped_column(ForeignKey("decisions.id"), unique=True)
     repeats_id: Mapped[int | None] = mapped_column(ForeignKey("decisions.id"), unique=True)  # Redo.
     suggestion: Mapped[dict[str, Any] | None]
@@ -267,7 +269,7 @@ class Standing(Table):
     __table_args__ = (Index(None, "user_id", "created_at", "kind"),)
     item_id: Mapped[int] = mapped_column(ForeignKey("items.id"), primary_key=True)
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
-    decision_id: Mapped[int] = mapped_column(ForeignKey("decisions.id"))
+    decision_id: Mapped[int] = mapped_column(ForeignKey("decisions.id"), index=True)
     kind: Mapped[str]
     created_at: Mapped[datetime]
     is_upheld: Mapped[bool | None]  # By gold that is more than this answer; None without such.
@@ -279,7 +281,7 @@ class Gold(Table):
 
     __tablename__ = "gold"
     item_id: Mapped[int] = mapped_column(ForeignKey("items.id"), primary_key=True)
-    decision_id: Mapped[int] = mapped_column(ForeignKey("decisions.id"))
+    decision_id: Mapped[int] = mapped_column(ForeignKey("decisions.id"), index=True)
     basis: Mapped[str]  # "ruled", "agreed", "single" or "imported"
     blind: Mapped[bool]
     also: Mapped[list[Any] | None]  # The ids of the other decisions, where several are right.

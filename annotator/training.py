@@ -1,74 +1,114 @@
 """Retraining: corrections to the starters from the workspace's gold, kept unless they are worse."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, replace
-from functools import partial
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy.orm import Session
 
-from annotator import jobs, versions
-from annotator.examples import Examples, count_gold, read_contexts, read_examples
-from annotator.tables import ANAPHOR, NOUN, RESOLVER, SENSES, Version
+from annotator import collections, fitting, jobs, review, settings, versions
+from annotator.assessing import assess, try_on
+from annotator.examples import Examples, count_gold, gold_documents, read_contexts, read_examples
+from annotator.fitting import Progress, Recipe
+from annotator.settings import AutoRetrain
+from annotator.tables import ANAPHOR, CHAINS, NOUN, RESOLVER, SENSES, Job, Version
 from annotator.workspace import Workspace
+from resolver.document import fingerprint
 from resolver.errors import InputError
-from resolver.evaluation.metrics import Share, score
-from resolver.lexicon.wordnet import load_wordnet
-from resolver.pronouns.cases import ENCODER, FEATURE_SET
-from resolver.pronouns.models import OZYURT_STARTER, STARTER, load_trained
-from resolver.pronouns.ozyurt.model import OzyurtModel
-from resolver.pronouns.ozyurt.training import correct_ozyurt
-from resolver.pronouns.svm import SvmModel
-from resolver.pronouns.training import CORRECTION_SETTINGS, fit
-from resolver.senses.model import SENSE_STARTER, SenseModel
-from resolver.senses.training import SENSE_SETTINGS, SenseExample, fit_combiner, score_senses
+from resolver.evaluation.comparison import paired_bootstrap
+from resolver.evaluation.coreference import CHAIN_MEASURES
 
-FAMILIES = ("default", "ozyurt")
+FAMILIES = ("default", "ozyurt", "versley")
+LEAST_TO_TRAIN = 3
 LEAST_TO_COMPARE = 20
 MOST_THESAURUS_DOCUMENTS = 5_000  # Every process that suggests senses holds their counts.
+CURVE_DIVISORS = (8, 4, 2)  # Of the training documents.
 
-_DECISIVE = {RESOLVER: "answers", SENSES: "combiner"}
+_GOLD = {RESOLVER: "answers", SENSES: "senses", CHAINS: "links"}
+_TITLES = {RESOLVER: "the resolver", SENSES: "the sense combiner", CHAINS: "the chain model"}
 
-Progress = Callable[[str, int, int], None]
 Fitted = tuple[str, Path, dict[str, Any]]  # Its kind, file and report.
 
 
-def check_gold(session: Session) -> None:
-    usable, held_out = (
-        sum(count_gold(session, kind, held_out=side) for kind in (ANAPHOR, NOUN))
-        for side in (False, True)
-    )
-    if not usable:
-        aside = f" (the {held_out} so far are in held-out documents)" if held_out else ""
+@dataclass(frozen=True)
+class Options:
+    family: str = FAMILIES[0]
+    collections: Sequence[int] = ()  # To train on; all if there is none.
+    grid_search: bool = False
+
+
+def check_gold(session: Session, collection_ids: Sequence[int] = ()) -> None:
+    usable = count_gold(session, gold_documents(collection_ids, held_out=False))
+    if usable < LEAST_TO_TRAIN:
+        held_out = count_gold(session, gold_documents(held_out=True))
+        aside = f", besides {held_out} in held-out documents" if held_out else ""
         raise InputError(
-            f"There are no gold answers to train on{aside}: answer some anaphors or senses, "
+            f"There are {usable or 'no'} gold answers to train on{aside}: "
+            f"{LEAST_TO_TRAIN - usable} more are needed. Answer some anaphors or senses, "
             "or import annotated files."
         )
+
+
+def ask(session: Session, options: Options = Options()) -> Job:  # noqa: B008
+    """While a run is open, it gives that one."""
+    check_gold(session, options.collections)
+    settings.write(
+        session, replace(settings.read(session, AutoRetrain), gold_then=tallied(session))
+    )
+    return jobs.ensure_open(session, "train", **asdict(options))
+
+
+def ask_if_due(workspace: Workspace) -> None:
+    """With the options of the last run."""
+    with workspace.reading() as session:
+        plan, last = settings.read(session, AutoRetrain), jobs.latest(session, "train")
+        is_due = plan.every and tallied(session) - plan.gold_then >= plan.every
+    if is_due and not (last and last.state == "open"):
+        with suppress(InputError), workspace.writing() as session:
+            ask(session, Options(**(last.request if last else None) or {}))
+
+
+def tallied(session: Session) -> int:
+    return sum(sum(review.count_gold(session, kind)) for kind in (ANAPHOR, NOUN))
 
 
 def retrain(
     workspace: Workspace,
     progress: Progress = lambda *_: None,
     *,
-    family: str = FAMILIES[0],
     job_id: int | None = None,
+    **chosen: Any,
 ) -> list[Version]:
-    """From cached features: the gold documents must have been analysed."""
+    """From cached features: the gold documents must have been analysed. See `Options`."""
+    options = Options(**chosen)
     progress("Reading the gold", 0, 0)
     with workspace.reading() as session:
-        check_gold(session)
-        training, held_out = (read_examples(session, held_out=side) for side in (False, True))
-    if not training.anaphors and not training.senses:
+        check_gold(session, options.collections)
+        rival = versions.load(workspace, versions.active(session))
+        with_trees = options.family == "versley" or not hasattr(rival, "trained_on")
+        sides = gold_documents(options.collections, held_out=False), gold_documents(held_out=True)
+        training, held_out = (read_examples(session, ids, with_trees=with_trees) for ids in sides)
+        names = [row.name for row in collections.listed(session, options.collections)]
+        contexts = list(read_contexts(session, MOST_THESAURUS_DOCUMENTS))
+    if not training.parsers:
         raise InputError("None of the documents with gold answers could be analysed.")
-    trained = (
-        [_train_resolver(workspace, training, held_out, family, progress)]
-        if training.anaphors
-        else []
-    )
-    progress("Fitting the thesaurus and the sense combiner", 0, 0)
-    trained.append(_train_senses(workspace, training.senses, held_out.senses))
+    run, trained = _Run(workspace, training, held_out, progress, names), []
+    if training.anaphors:
+        search = options.grid_search
+        recipe = fitting.for_resolver(options.family, training, progress, grid_search=search)
+        trained.append(run.train(RESOLVER, recipe))
+    progress("Counting the thesaurus", 0, 0)
+    trained.append(run.train(SENSES, fitting.for_senses(contexts)))
+    if options.family != "versley" and any(gold.is_complete for gold in training.chains):
+        with suppress(InputError):  # Chains of anaphors alone teach it nothing.
+            trained.append(run.train(CHAINS, fitting.for_chains()))
     with workspace.writing() as session:
+        if job_id and session.get_one(Job, job_id).state != "open":  # It was cancelled.
+            for _, file, _ in trained:
+                file.unlink()
+            return []
         added = [versions.add(session, *model) for model in trained]
         if job_id:
             result = {"versions": list(map(describe, added))}
@@ -77,93 +117,99 @@ def retrain(
 
 
 def describe(version: Version) -> str:
-    report, gold = version.report, "answers" if version.kind == RESOLVER else "senses"
+    report, gold = version.report, _GOLD[version.kind]
+    if report["verdict"] == "uploaded":
+        return f"{version.name} was uploaded, as {report['file']}."
+    count = report["held_out_answers"]
     if report["verdict"] == "too few":
         return (
-            f"{version.name} went live. Held-out documents had {report['held_out_answers']} gold "
-            f"{gold}, too few to tell whether it is better; {LEAST_TO_COMPARE} are needed."
+            f"{version.name} went live. Held-out documents had {count} gold {gold}, too few to "
+            f"tell whether it is better; {LEAST_TO_COMPARE - count} more are needed."
         )
-    new, old = (
-        report["scores"][_DECISIVE[version.kind]][side]["right"] for side in ("new", "rival")
-    )
     outcome = "is worse and stays inactive" if report["verdict"] == "worse" else "went live"
-    return (
-        f"{version.name} {outcome}: {new} of {report['held_out_answers']} held-out {gold} right, "
-        f"against {old} for {report['rival']}."
-    )
-
-
-def _train_resolver(
-    workspace: Workspace, training: Examples, held_out: Examples, family: str, progress: Progress
-) -> Fitted:
-    step = partial(progress, "Fitting the resolver")
-    model: SvmModel | OzyurtModel
-    if family == "ozyurt":
-        base, model = (
-            OZYURT_STARTER,
-            correct_ozyurt(training.anaphors, OzyurtModel.load(OZYURT_STARTER), step),
-        )
+    new, old = report["decisive"]
+    if version.kind == CHAINS:
+        score = f"a CoNLL score of {new:.1f} on {count} held-out links, against {old:.1f}"
     else:
-        base, model = (
-            STARTER,
-            fit(training.anaphors, CORRECTION_SETTINGS, SvmModel.load(STARTER), step),
+        score = f"{new} of {count} held-out {gold} right, against {old}"
+    return f"{version.name} {outcome}: {score} for {report['rival']}."
+
+
+@dataclass(frozen=True)
+class _Run:
+    workspace: Workspace
+    training: Examples
+    held_out: Examples
+    progress: Progress
+    collections: list[str]
+
+    def train(self, kind: str, recipe: Recipe) -> Fitted:
+        self.progress(f"Fitting {_TITLES[kind]}", 0, 0)
+        model = recipe.fit(self.training)
+        self.progress(f"Comparing {_TITLES[kind]} on held-out documents", 0, 0)
+        with self.workspace.reading() as session:
+            active = versions.active(session, kind)
+        rival, name = (
+            versions.load(self.workspace, active, kind),
+            active.name if active else "starter",
         )
-    progress("Comparing on held-out documents", 0, 0)
-    with workspace.reading() as session:
-        rival = versions.active(session)
-    rival_model = load_trained(versions.path_of(workspace, rival))
-    new, old = (
-        score((m.predict(e.case), e.target) for e in held_out.anaphors)
-        for m in (model, rival_model)
-    )
-    report = _report(RESOLVER, [e.case.document for e in training.anaphors], rival, new, old) | {
-        "family": family,
-        "base": versions.starter_key(base),
-        "settings": model.description["settings"],
-        "feature_set": FEATURE_SET,
-        "encoder": ENCODER if family == "default" else None,
-        "parsers": sorted(training.parsers),
-    }
-    replace(model, description=report).save(file := versions.new_file(workspace))
-    return RESOLVER, file, report
+        if kind == CHAINS:
+            documents = [fingerprint(gold.document.text) for gold in self.training.chains]
+            found = self._compare_chains(model, rival)
+        else:
+            documents = [origin.document for origin in self.training.origins[kind]]
+            found = self._compare(kind, recipe, {"new": model, name: rival})
+        new, old = found["decisive"]
+        verdict = "worse" if new < old else "no worse"
+        report = {"settings": model.description.get("settings")} | recipe.facts | found
+        report |= {
+            "answers": len(documents),
+            "document_count": len(set(documents)),
+            "parsers": sorted(self.training.parsers),
+            "collections": self.collections,
+            "rival": name,
+            "verdict": verdict if found["held_out_answers"] >= LEAST_TO_COMPARE else "too few",
+        }
+        description = report | {"documents": sorted(set(documents)), "assessment": None}
+        replace(model, description=description).save(file := versions.new_file(self.workspace))
+        return kind, file, report
 
+    def _compare(self, kind: str, recipe: Recipe, models: dict[str, Any]) -> dict[str, Any]:
+        if not (count := len(self.held_out.origins[kind])):
+            return {"held_out_answers": 0, "decisive": [0, 0]}
+        assessment = assess(kind, models, self.held_out)
+        return {
+            "held_out_answers": count,
+            "decisive": [shares["all"]["right"] for _, shares in assessment["scores"][:2]],
+            "assessment": assessment,
+            "curve": self._curve(kind, recipe, models["new"])
+            if count >= LEAST_TO_COMPARE
+            else None,
+        }
 
-def _train_senses(
-    workspace: Workspace, training: Sequence[SenseExample], held_out: Sequence[SenseExample]
-) -> Fitted:
-    with workspace.reading() as session:
-        contexts = list(read_contexts(session, MOST_THESAURUS_DOCUMENTS))
-        rival = versions.active(session, SENSES)
-    starter = SenseModel.load(SENSE_STARTER)
-    model = fit_combiner(training, starter.thesaurus.extended(contexts, load_wordnet()), starter)
-    rival_model = SenseModel.load(versions.path_of(workspace, rival, SENSES))
-    new, old = (
-        score_senses(m, [e for e in held_out if e.is_ambiguous]) for m in (model, rival_model)
-    )
-    report = _report(SENSES, [example.document for example in training], rival, new, old) | {
-        "base": versions.starter_key(SENSE_STARTER),
-        "settings": asdict(SENSE_SETTINGS),
-        "contexts": len(contexts),
-    }
-    replace(model, description=report).save(file := versions.new_file(workspace))
-    return SENSES, file, report
+    def _curve(self, kind: str, recipe: Recipe, model: Any) -> dict[str, Any] | None:
+        """Each part holds the one before it. Fingerprints are hashes, so their order is random."""
+        documents = sorted({origin.document for origin in self.training.origins[kind]})
+        points, rights = [], []
+        sizes = sorted({len(documents) // divisor for divisor in CURVE_DIVISORS} - {0})
+        for done, size in enumerate([*sizes, len(documents)]):
+            self.progress(f"Drawing the learning curve of {_TITLES[kind]}", done, len(sizes) + 1)
+            part = self.training.of_documents(set(documents[:size]))
+            with suppress(InputError):  # A small part may have nothing to learn from.
+                fitted = model if size == len(documents) else recipe.fit(part)
+                rights.append([t.is_right for t in try_on(kind, fitted, self.held_out)])
+                points.append([len(part.origins[kind]), sum(rights[-1])])
+        if len(points) < 2:
+            return None
+        owners = [origin.document for origin in self.held_out.origins[kind]]
+        return {"points": points, "gain": asdict(paired_bootstrap(owners, rights[-1], rights[-2]))}
 
+    def _compare_chains(self, model: Any, rival: Any) -> dict[str, Any]:
+        from resolver.chains.training import score_chains  # It compiles kernels.
 
-def _report(
-    kind: str,
-    documents: Sequence[str],
-    rival: Version | None,
-    new: Mapping[str, Share],
-    old: Mapping[str, Share],
-) -> dict[str, Any]:
-    """`documents` has that of each training example."""
-    ours, theirs = new[_DECISIVE[kind]], old[_DECISIVE[kind]]
-    verdict = "worse" if ours.right < theirs.right else "no worse"
-    return {
-        "answers": len(documents),
-        "documents": sorted(set(documents)),
-        "held_out_answers": ours.total,
-        "rival": rival.name if rival else "starter",
-        "scores": {name: {"new": asdict(new[name]), "rival": asdict(old[name])} for name in new},
-        "verdict": verdict if ours.total >= LEAST_TO_COMPARE else "too few",
-    }
+        new, old = (score_chains(one, self.held_out.chains) for one in (model, rival))
+        return {
+            "held_out_answers": int(new["muc"].gold),
+            "decisive": [new.conll, old.conll],
+            "f1": [[title, new[name].f1, old[name].f1] for name, title in CHAIN_MEASURES.items()],
+        }

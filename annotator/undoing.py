@@ -64,10 +64,14 @@ def redo(session: Session, user_id: int, stack: str, request_key: str) -> Decisi
 
 
 def _acts(user_id: int, stack: str) -> Select:
-    is_ruling: ColumnElement[bool] = (Decision.source == Source.RULING) | (
+    is_ruling: ColumnElement[bool] = Decision.source.in_(
+        [Source.RULING, Source.NOTE, Source.REOPEN]
+    ) | (
         Decision.batch.is_not(None) & (Decision.source == Source.FLAG)  # A reviewer's clearing.
     )
-    mine = select(Decision).where(Decision.user_id == user_id, Decision.source != Source.REOPEN)
+    # The reopening of a whole search is undone from the guide's page.
+    in_bulk = (Decision.source == Source.REOPEN) & Decision.batch.is_not(None)
+    mine = select(Decision).where(Decision.user_id == user_id, ~in_bulk)
     if stack == RULINGS:
         return mine.where(is_ruling)
     return mine.where(~is_ruling, exists().where(Item.id == Decision.item_id, Item.kind == stack))

@@ -1,20 +1,23 @@
 """The process that runs the models: awaited texts first, then training, then the corpus."""
 
 import time
+from base64 import b64encode
 from dataclasses import asdict, replace
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from sqlalchemy import delete
 
-from annotator import arranging, gold, jobs, reports, training, versions
-from annotator.analysis import Analyser, answered_by_another
-from annotator.packing import pack_acronyms, pack_anaphor, pack_sentences
+from annotator import arranging, jobs, reports, training
+from annotator.analysis import Analyser
+from annotator.examples import gold_documents
+from annotator.packing import pack_acronyms, pack_case, pack_sentences
 from annotator.running import IDLE_SECONDS, change, failing, reporter, start_child
-from annotator.tables import RESOLVER, SENSES, Analysis, Job
+from annotator.tables import Analysis, Job
 from annotator.workspace import Workspace
 from resolver.formats.output import to_json
 from resolver.pipeline import answer
+from resolver.pronouns.cases import FEATURE_SET
 
 
 class Worker:
@@ -54,15 +57,13 @@ class Worker:
 
     def _inspect(self, job: Job) -> None:
         assert job.request is not None
-        key, model = self.analyser.active_model()
         [analysis] = self.analyser.analyse_texts([job.request["text"]])
-        document = answer(analysis, model)
+        document = analysis.document
         result = {
-            "model": key,
             "sentences": pack_sentences(document.sentences),
             "acronyms": pack_acronyms(document.acronyms),
-            "paper": [case.paper for case in analysis.cases],
-            "anaphors": [pack_anaphor(anaphor) for anaphor in document.anaphors],
+            "feature_set": FEATURE_SET,
+            "cases": [b64encode(pack_case(case)).decode() for case in analysis.cases],
         }
         change(self.workspace, job.id, state="done", result=result)
 
@@ -70,18 +71,24 @@ class Worker:
         arranging.arrange_for(self.workspace, seconds=2)
 
     def _train(self, job: Job) -> None:
-        if left := self.analyser.count_unanalysed(gold.document_ids()):
+        if left := self.analyser.count_unanalysed(gold_documents()):
             total = max(job.total, left)
             message = "Analysing the gold documents"
             change(self.workspace, job.id, message=message, done=total - left, total=total)
-            self.analyser.analyse_some(gold.document_ids())
+            self.analyser.analyse_some(gold_documents())
         else:
             change(self.workspace, job.id, message="Starting", done=0, total=0)
             self._trainer = job.id, start_child(_run_training, self.workspace.home, job.id)
 
     def _check_on_trainer(self) -> None:
-        if self._trainer and not self._trainer[1].is_alive():
-            job_id, process = self._trainer
+        if self._trainer is None:
+            return
+        job_id, process = self._trainer
+        with self.workspace.reading() as session:
+            if session.get_one(Job, job_id).state == "cancelled":
+                process.terminate()
+                process.join()
+        if not process.is_alive():
             message = f"Training stopped early (exit status {process.exitcode}). Try again."
             change(self.workspace, job_id, state="failed", message=message)  # If it is still open.
             self._trainer = None
@@ -90,8 +97,7 @@ class Worker:
         if self.analyser.predict_some() or self.analyser.analyse_some():
             return
         with self.workspace.writing() as session:  # Under the lock, lest an import slip in.
-            keys = (versions.key_of(versions.active(session, k), k) for k in (RESOLVER, SENSES))
-            stale = answered_by_another(*keys)
+            stale = self.analyser.stale(session)
             if not any(session.scalar(q.limit(1)) for q in (self.analyser.unanalysed(), stale)):
                 jobs.change(session, job.id, state="done")
 
@@ -115,7 +121,7 @@ def _run_training(home: Path, job_id: int) -> None:
         job = session.get_one(Job, job_id)
     with failing(workspace, job_id):
         if job.kind == "tables":
-            tables = reports.paper_tables(workspace, progress)
+            tables = reports.paper_tables(workspace, progress, **job.request or {})
             change(workspace, job_id, state="done", result={"tables": list(map(asdict, tables))})
         else:
             training.retrain(workspace, progress, job_id=job_id, **job.request or {})

@@ -1,5 +1,6 @@
 // Zooming and panning the trees, and stepping through the Hobbs search.
-import { isShortcut, keyOf, mark, withKey } from "./linking.js";
+import { keyOf, mark, withKey } from "./linking.js";
+import "./shortcuts.js";
 
 const SMALLEST_LEGIBLE = 0.85;
 
@@ -71,13 +72,15 @@ for (const sentence of document.querySelectorAll(".sentence")) {
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-step]");
   if (button) step(Number(button.dataset.step));
-  else if (target.closest("#candidates tr[data-keys]")) reveal(document.querySelector(`.node${withKey(keyOf(target))}`));
+  else if (target.closest("#candidates tr[data-keys]") && !target.closest("button")) reveal(document.querySelector(`.node${withKey(keyOf(target))}`));
 });
 
-document.addEventListener("keydown", (event) => {
-  if (!isShortcut(event)) return;
-  if (event.key === "Enter" && event.target.matches("tr")) event.target.click();
-  else document.querySelector(`[data-key="${CSS.escape(event.key)}"]`)?.click();
-});
+// A candidate's binding tree shows inside the parse for as long as its row is the last pointed at.
+for (const type of ["mouseover", "focusin"]) {
+  document.addEventListener(type, ({ target }) => {
+    const nodes = document.querySelector(`#candidates tr${withKey(keyOf(target)) || "[hidden]"}`)?.dataset.binding;
+    if (nodes) mark("bound", nodes.split(" ").map((node) => `.parse [data-nodes~="${CSS.escape(node)}"]`).join());
+  });
+}
 
 centre(document.querySelector(".excerpt"), document.querySelector(".excerpt .anaphor"));

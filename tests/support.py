@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select
 
-from annotator import accounts, arranging, collections, decisions
-from annotator.analysis import current_prediction
+from annotator import accounts, arranging, collections, decisions, outcomes
+from annotator.caches import current_prediction
 from annotator.mentions import answer_of
 from annotator.packing import unpack_anaphor
 from annotator.tables import Collection, Decision, Item, Source, User
@@ -101,3 +101,8 @@ def answers(workspace):
             (d.item_id, d.kind, [words(m, d.item.document.text) for m in answer_of(d).antecedents])
             for d in session.scalars(given)
         ]
+
+
+def judge_all(workspace):
+    while outcomes.refresh_some(workspace):
+        pass

@@ -12,9 +12,9 @@ from markupsafe import Markup, escape
 from annotator.search import HIT_CLOSES, HIT_OPENS
 from resolver.annotations import Kind, Mention
 from resolver.document import Acronym
-from resolver.evaluation.metrics import MEASURES, Share
+from resolver.evaluation.metrics import Share
+from resolver.formats.markup import NOT_IN_XML
 from resolver.lexicon.acronyms import uses_of
-from resolver.senses.training import SENSE_MEASURES
 
 
 class Choice(NamedTuple):
@@ -43,8 +43,6 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("i
 def init_app(app: Flask) -> None:
     app.jinja_env.globals.update(
         CHOICES=CHOICES,
-        MEASURES=MEASURES,
-        SENSE_MEASURES=SENSE_MEASURES,
         Share=Share,
         TASKS=TASKS,
         SCREENS=SCREENS,
@@ -58,6 +56,7 @@ def init_app(app: Flask) -> None:
         expanded=expanded,
         markdown=markdown,
         with_hits=with_hits,
+        in_xml=in_xml,
     )
 
 
@@ -85,6 +84,10 @@ def markdown(text: str) -> Markup:
 def with_hits(snippet: str) -> Markup:
     hit = f"(?s){HIT_OPENS}(.*?){HIT_CLOSES}"
     return Markup(re.sub(hit, r"<mark>\1</mark>", str(escape(snippet))))
+
+
+def in_xml(markup: str) -> Markup:
+    return Markup(NOT_IN_XML.sub(" ", markup))
 
 
 def here_with(**changes: object) -> str:

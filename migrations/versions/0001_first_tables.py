@@ -150,6 +150,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_documents")),
         sa.UniqueConstraint("identity", name=op.f("uq_documents_identity")),
+        sqlite_autoincrement=True,
     )
     op.create_index(
         op.f("ix_documents_collection_id"), "documents", ["collection_id"], unique=False
@@ -347,6 +348,7 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_decisions_item_id_user_id"), "decisions", ["item_id", "user_id"], unique=False
     )
+    op.create_index(op.f("ix_decisions_mention_id"), "decisions", ["mention_id"], unique=False)
     op.create_index(op.f("ix_decisions_source_kind"), "decisions", ["source", "kind"], unique=False)
     op.create_index(op.f("ix_decisions_user_id"), "decisions", ["user_id"], unique=False)
     op.create_table(
@@ -436,6 +438,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("fk_gold_item_id")),
         sa.PrimaryKeyConstraint("item_id", name=op.f("pk_gold")),
     )
+    op.create_index(op.f("ix_gold_decision_id"), "gold", ["decision_id"], unique=False)
     op.create_table(
         "links",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -456,6 +459,8 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_links")),
     )
+    op.create_index(op.f("ix_links_anaphor_id"), "links", ["anaphor_id"], unique=False)
+    op.create_index(op.f("ix_links_antecedent_id"), "links", ["antecedent_id"], unique=False)
     op.create_index(op.f("ix_links_decision_id"), "links", ["decision_id"], unique=False)
     op.create_index(op.f("ix_links_document_id"), "links", ["document_id"], unique=False)
     op.create_table(
@@ -473,6 +478,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_standings_user_id")),
         sa.PrimaryKeyConstraint("item_id", "user_id", name=op.f("pk_standings")),
     )
+    op.create_index(op.f("ix_standings_decision_id"), "standings", ["decision_id"], unique=False)
     op.create_index(
         op.f("ix_standings_user_id_created_at_kind"),
         "standings",

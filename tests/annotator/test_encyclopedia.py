@@ -1,7 +1,8 @@
 import pytest
 
 from annotator import encyclopedia, settings
-from annotator.analysis import Analyser, cases_of
+from annotator.analysis import Analyser
+from annotator.caches import cases_of
 from annotator.importing import import_files
 from resolver.errors import InputError
 from resolver.formats.files import Contents

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from sqlalchemy import select, update
 
-from annotator import review, training, versions
-from annotator.analysis import Analyser, cases_of
-from annotator.tables import Document, Prediction
+from annotator import training, versions
+from annotator.analysis import Analyser
+from annotator.caches import cases_of
+from annotator.tables import Document, Item, Prediction
 from resolver.errors import InputError
 from resolver.pronouns.models import STARTER
 from resolver.pronouns.svm import SvmModel, fold_of
@@ -44,7 +45,7 @@ def test_doubtful_and_held_out_answers_do_not_train(demo):
         agree_with_model(demo, item, anaphor) if is_held_out else decide(
             demo, "annotator", item, "unsure"
         )
-    with pytest.raises(InputError, match="so far are in held-out documents"):
+    with pytest.raises(InputError, match="in held-out documents: 3 more are needed"):
         training.retrain(demo)
 
 
@@ -72,16 +73,20 @@ def test_a_version_that_learns_the_groups_convention_goes_live(demo):
     for item, _, anaphor in suggestions(demo):
         answer_against_model(demo, item, anaphor)
     version = training.retrain(demo)[0]
-    scores = version.report["scores"]["answers"]
-    assert scores["new"]["right"] > scores["rival"]["right"]
+    new, old = version.report["decisive"]
+    assessment = version.report["assessment"]
+    assert new - old == assessment["fixed"]["count"] - assessment["broken"]["count"] > 0
 
     analyser = Analyser(demo, "builtin")
     assert (analyser.predict_some(), analyser.predict_some()) == (12, 0)
     with demo.reading() as session:
         assert versions.active(session).name == "v1"
         assert set(session.scalars(select(Prediction.model).where(Prediction.is_current))) == {"v1"}
-        mistakes, _ = review.find_mistakes(session, [1])
-        assert mistakes and all(m.out_of_fold != m.item.document.held_out for m in mistakes)
+        current = (
+            select(Prediction.out_of_fold, Document.held_out).select_from(Prediction).join(Item)
+        )
+        current = current.join(Document).where(Prediction.is_current)
+        assert set(session.execute(current).tuples()) == {(True, False), (False, True)}
 
 
 def test_a_worse_version_stays_inactive(demo):

@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from annotator import gold
 from annotator.importing import DEMO_ABSTRACTS
-from tests.support import PASSWORD, set_rules
+from tests.support import PASSWORD, judge_all, set_rules
 
 DROPPED_FILE = """content => {
   const dropped = new DataTransfer();
@@ -62,11 +62,12 @@ def test_from_an_empty_workspace_to_a_retrained_model(page, serve, sign_in, work
         ("same", ["a low or a standard"]),
     ]
 
+    judge_all(workspace)
     page.get_by_role("link", name="Errors").click()
     page.locator("#mistakes a").first.click()
     expect(page.locator("#gold")).to_contain_text("a low or a standard")
     expect(page.locator("#gold")).to_contain_text("differs")
-    expect(page.locator("details[open] svg .is-anaphor")).to_contain_text("them")
+    expect(page.locator(".parse[open] svg .is-anaphor")).to_contain_text("them")
 
     page.get_by_role("link", name="Admin", exact=True).click()
     expect(page.locator("#resolver .active")).to_have_text("starter")
@@ -78,7 +79,7 @@ def test_from_an_empty_workspace_to_a_retrained_model(page, serve, sign_in, work
     page.get_by_label("Text to inspect").fill("Lithium reduces relapse, but it harms the kidneys.")
     page.get_by_role("button", name="Inspect").click()
     expect(page.locator("#predicted")).to_contain_text("Lithium")
-    expect(page.locator("#predicted")).to_contain_text("v1")
+    expect(page.get_by_label("Model on the left")).to_have_value("v1")
 
     server.stop()
     assert server.process.returncode == 0

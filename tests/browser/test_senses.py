@@ -29,8 +29,9 @@ def test_label_senses_by_keys_retrain_and_see_the_combiners_scores(page, serve, 
     page.get_by_role("link", name="Admin", exact=True).click()
     page.get_by_role("button", name="Retrain").click()
     expect(page.locator("#senses .version")).to_contain_text("s1")
-    expect(page.locator("#senses tr", has_text="Combiner right")).to_contain_text("%")
+    page.get_by_role("link", name="s1").click()
+    expect(page.locator("#scores tr", has_text="first sense")).to_contain_text("%")
 
-    page.get_by_role("link", name="The paper's tables").click()
-    page.get_by_role("button", name="Make the tables").click()
+    page.get_by_role("link", name="Tables").click()
+    page.get_by_role("button", name="Ozyurt's tables").click()
     expect(page.locator("#tables")).to_contain_text("Table 2: word senses")

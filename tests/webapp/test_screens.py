@@ -17,13 +17,16 @@ def test_users_text_stays_text_on_every_page(demo, visit):
     Analyser(demo, "builtin").analyse_some()
     item = suggestions(demo)[-1][0]
     decide(demo, "annotator", item, "non-referential")
+    admin.post(f"/inspect/{item.id}", do="note", once="a", tag="<img src=z>", comment=MARKUP)
     admin.key(f"/annotate/{item.id}/flagged", f"/annotate/{item.id}", comment=MARKUP)
     for address in (
         "/",
         f"/annotate/{item.id}",
         f"/inspect/{item.id}",
         f"/inspect/{item.id}?unfold=1",
-        "/errors",
+        "/errors?view=all",
+        f"/chains/{item.document_id}",
+        f"/inspect/{item.id}?download=svg&sentence=1",
         f"/annotate/{item.id}?document=1",
         f"/adjudicate/{item.id}",
         f"/history/{item.id}",
@@ -42,8 +45,9 @@ def test_every_demo_anaphor_can_be_inspected(demo, visit):
 
 def test_a_double_click_starts_one_retraining(demo, visit):
     admin = visit("admin")
-    item = next(item for item, is_held_out, _ in suggestions(demo) if not is_held_out)
-    decide(demo, "annotator", item, "clause")
+    for item in [item for item, is_held_out, _ in suggestions(demo) if not is_held_out][:3]:
+        assert "more are needed" in admin.client.get(admin.post("/admin/retrain").location).text
+        decide(demo, "annotator", item, "clause")
     admin.post("/admin/retrain")
     admin.post("/admin/retrain")
     with demo.reading() as session:

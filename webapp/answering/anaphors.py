@@ -6,13 +6,12 @@ from flask import abort, request
 from sqlalchemy.orm import Session
 
 from annotator import decisions, offers
-from annotator.analysis import current_prediction
+from annotator.caches import current_prediction
 from annotator.decisions import Suggestion
 from annotator.likeness import Heads
 from annotator.mentions import answer_of, content_of
 from annotator.offers import Offer
 from annotator.tables import Decision, Item, Prediction
-from annotator.tokens import tokens_in
 from resolver.annotations import Answer, Kind
 from resolver.document import Span
 from resolver.pronouns.anaphors import likely_kind
@@ -51,10 +50,10 @@ def ask(
         "offer": offer,
         "suggested_kind": kind,
         "clause": clause,
-        "clause_id": _run_id(text, clause) if clause else None,
+        "clause_id": forms.run_id(text, clause) if clause else None,
         "phrase_id": forms.phrase_id,
         "fields": {"prediction": prediction.id if prediction and suggestion else None}
-        | {"anaphor": _run_id(text, span) if span != offer.span else None},
+        | {"anaphor": forms.run_id(text, span) if span != offer.span else None},
     }
 
 
@@ -105,8 +104,3 @@ def _read(item: Item, offer: Offer) -> Answer:
     if anaphor[0].start != item.start:
         abort(400, "An anaphor keeps its first word. To start elsewhere, add a new one with a.")
     return Answer(anaphor, kind, antecedents)
-
-
-def _run_id(text: str, span: Span) -> str | None:
-    first, last = (tokens_in(text, Span(at, at + 1)) for at in (span.start, span.end - 1))
-    return f"t{first[0].start}-{last[0].start}" if first and last else None

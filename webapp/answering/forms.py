@@ -8,7 +8,7 @@ from flask_login import current_user
 
 from annotator.decisions import Circumstances
 from annotator.tables import Source
-from annotator.tokens import token_at
+from annotator.tokens import token_at, tokens_in
 from resolver.annotations import Mention
 from resolver.document import Span
 
@@ -37,6 +37,21 @@ def whole_number(value: str) -> int:
 
 def phrase_id(span: Span) -> str:
     return f"c{span.start}-{span.end}"
+
+
+def run_id(text: str, span: Span) -> str | None:
+    first, last = (tokens_in(text, Span(at, at + 1)) for at in (span.start, span.end - 1))
+    return f"t{first[0].start}-{last[0].start}" if first and last else None
+
+
+def as_tokens(choice: str, text: str) -> str:
+    """For the ids of phrases that are no longer offered: the tokens that they covered."""
+
+    def run(found: re.Match[str]) -> str:
+        span = Span(int(found[1]), int(found[2]))
+        return (span.start < span.end <= len(text) and run_id(text, span)) or found[0]
+
+    return re.sub(r"c([0-9]{1,9})-([0-9]{1,9})", run, choice)
 
 
 def read_mention(choice: str, text: str, phrases: Collection[Span] = ()) -> Mention:

@@ -9,9 +9,9 @@ from flask import request
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from annotator import adjudication, corpus, decisions, gold, history, jobs, queue
+from annotator import adjudication, chains, corpus, decisions, gold, history, jobs, queue
 from annotator.mentions import answer_of
-from annotator.tables import ANAPHOR, NOUN, Decision, Document, Gold, Item, Standing
+from annotator.tables import ANAPHOR, NOUN, Decision, Document, Gold, Item, Source, Standing
 from resolver.document import Span
 from webapp.access import viewer
 from webapp.answering import anaphors, nouns
@@ -19,6 +19,7 @@ from webapp.answering.saying import say
 from webapp.answering.way import Way
 from webapp.context import reading
 from webapp.drawing import passage
+from webapp.drawing.chains import chain_marks
 from webapp.drawing.passage import Mark
 
 TASKS: dict[str, Any] = {ANAPHOR: anaphors, NOUN: nouns}
@@ -28,6 +29,12 @@ _SIBLINGS = (
     select(Item.id, Item.start, Item.end)
     .where(Item.kind == bindparam("kind"), Item.document_id == bindparam("document"), Item.is_asked)
     .order_by(Item.start)
+)
+_SENT_BACK = (
+    select(Decision.comment)
+    .where(Decision.item_id == bindparam("item"), Decision.source.concat("") == Source.REOPEN)
+    .order_by(Decision.id.desc())
+    .limit(1)
 )
 
 
@@ -44,13 +51,20 @@ def about(document: Document, item: Item | None, way: Way) -> dict[str, Any]:
         blind = document.collection.is_blind or way.practice is not None
         shown = TASKS[way.kind].ask(item, way, given, sentence_starts, blind=blind)
         shown["fields"]["seen"] = given.id if given else 0
-        shown |= {"given": given, "flags": _flags(item), "position": numbers.index(item.id) + 1}
+        shown |= {
+            "given": given,
+            "flags": _flags(item),
+            "sent_back": None if given else _sent_back(item),
+            "position": numbers.index(item.id) + 1,
+        }
     text, marks = document.text, shown["marks"]
     is_whole = "whole" in request.args
     window = Span(0, len(text)) if is_whole else passage.around(text, shown["span"], marks)
     if way.in_document:
         in_view = [s for s in siblings if window.start <= s.start < window.end]
         marks += _answers(document, in_view, shown["span"], way)
+        linked = chains.seen_by(reading(), viewer(), document, is_ruling=way.is_ruling)
+        marks += chain_marks(linked.all, window, numbered=0)
     return shown | {
         "document": document,
         "item": item,
@@ -102,6 +116,10 @@ def answered_today() -> int:
     midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0)
     since = midnight.astimezone(UTC).replace(tzinfo=None)
     return decisions.answered_since(reading(), viewer().id, since)
+
+
+def _sent_back(item: Item) -> str | None:
+    return reading().connection().scalar(_SENT_BACK, {"item": item.id})
 
 
 def _flags(item: Item) -> list[Decision]:

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from textwrap import shorten
 
 from annotator.mentions import answer_of
-from annotator.packing import unpack_content
-from annotator.tables import SENSE, Decision
+from annotator.packing import unpack_chains, unpack_content
+from annotator.tables import CHAINS, DRAFT, SENSE, Decision
 from resolver.annotations import Kind, Mention
 from resolver.lexicon.wordnet import load_wordnet
-from webapp.wording import CHOICES, words
+from webapp.wording import CHOICES, counted, words
 
 _ACTS = {
     "flagged": "flagged",
@@ -18,14 +18,20 @@ _ACTS = {
     "added": "added",
     "bounded": "boundaries corrected",
     "reopened": "reopened",
+    "noted": "note",
 }
 
 
 def say(decision: Decision, width: int = 120) -> str:
     if decision.kind is None:
         return "undone"
+    if decision.kind == "noted" and (tag := (decision.details or {}).get("tag")):
+        return f"tagged {tag}"
     if decision.kind in _ACTS:
         return _ACTS[decision.kind]
+    if decision.kind in {CHAINS, DRAFT}:
+        size = counted(len(unpack_chains(decision.content or "")), "chain")
+        return f"{size}, {'complete' if decision.kind == CHAINS else 'in draft'}"
     if decision.kind == SENSE:
         senses = filter(None, map(load_wordnet().sense, (decision.sense_keys or "").split()))
         return _short(" or ".join(sense.synset.gloss for sense in senses) or "none of these", width)

@@ -60,7 +60,7 @@ class Resolved(Struct, omit_defaults=True):
 
 class Retraining(Struct):
     id: int
-    state: Literal["open", "done", "failed"]
+    state: Literal["open", "done", "failed", "cancelled"]
     message: str
     done: int
     total: int
@@ -88,8 +88,7 @@ def start_retraining() -> Retraining:
     """Does what the Retrain button does. While one run is open, it gives that one."""
     try:
         with workspace().writing() as session:
-            training.check_gold(session)
-            return _retraining(jobs.ensure_open(session, "train"))
+            return _retraining(training.ask(session))
     except InputError as error:
         abort(409, str(error))
 

@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
+from annotator import versions
+from annotator.tables import RESOLVER
 from resolver.annotations import Target
-from resolver.document import Anaphor, Candidate, Document, Span, fingerprint
+from resolver.chains.versley.binding import binding_nodes
+from resolver.chains.versley.expletives import salient_tree
+from resolver.document import Anaphor, Candidate, Document, Span
 from resolver.pronouns import hobbs
 from resolver.pronouns.anaphors import find_sites
 from resolver.pronouns.candidates import CandidateFinder
 from resolver.pronouns.cases import Case, PaperValues
-from resolver.pronouns.models import BASELINES, OZYURT_STARTER
-from resolver.pronouns.ozyurt.model import OzyurtModel, with_edit_distance
+from resolver.pronouns.models import BASELINES, OZYURT_STARTER, Model
+from resolver.pronouns.ozyurt.model import with_edit_distance
 from webapp.drawing import passage, tree
 from webapp.drawing.passage import Mark
+from webapp.drawing.reasons import Reasons, explain
 
 _STEP_WORDING = {
     (1, "start"): "Start at the anaphor, {words}.",
@@ -37,12 +41,14 @@ class Row:
     candidate: Candidate
     is_gold: bool
     baselines: list[str]  # Those that choose it.
-    ozyurt: float | None  # The probability by that paper's starter, which has a shorter reach.
+    other: float  # Its probability by the second model.
     features: PaperValues
+    binding: list[str]  # The names of the nodes in its binding tree.
 
 
 @dataclass(frozen=True)
 class TreeView:
+    number: int
     words: str
     drawing: tree.Drawing
     is_open: bool
@@ -51,26 +57,27 @@ class TreeView:
 
 @dataclass(frozen=True)
 class Inspection:
+    anaphor: Anaphor
+    other: Anaphor  # The second model's answer.
     passage: passage.Passage
+    window: Span
     trees: list[TreeView]
+    salient: TreeView | None
     rows: list[Row]
     steps: list[dict[str, object]]
+    reasons: Reasons | None
 
 
 def inspect(
-    document: Document,
-    anaphor: Anaphor,
-    paper: Sequence[PaperValues],
-    target: Target | None,
-    *,
-    fold: bool,
+    case: Case, models: Sequence[Model], target: Target | None, *, fold: bool
 ) -> Inspection:
-    text, sentences = document.text, document.sentences
-    site = next(s for s in find_sites(text, sentences) if s.trigger.start == anaphor.span.start)
+    """For two models. The case has its source."""
+    assert case.source
+    document, text, sentences = case.source, case.source.text, case.source.sentences
+    site = next(s for s in find_sites(text, sentences) if s.trigger.start == case.span.start)
     search = CandidateFinder(text, sentences).search(site)
-    in_order = tuple(sorted(anaphor.candidates, key=lambda candidate: candidate.hobbs_rank))
-    case = Case(fingerprint(text), site.word, anaphor.span, in_order, paper=tuple(paper))
-    rows = _rows(anaphor, case, target)
+    anaphor, other = (model.predict(case) for model in models)
+    rows = _rows(anaphor, other, case, target)
 
     notable = [row.candidate.span for row in rows if row.is_gold][:1]
     notable += [anaphor.span, *([anaphor.antecedent] if anaphor.antecedent else [])]
@@ -80,52 +87,57 @@ def inspect(
         is_notable = any(sentence.span.contains(span) for span in notable)
         if sentence.tree and (is_notable or number in site.window):
             drawing = tree.lay_out(sentence.tree, text, anaphor.span, anaphor.candidates, fold=fold)
-            trees.append(
-                TreeView(
-                    sentence.span.of(text),
-                    drawing,
-                    is_notable,
-                    site.sentence - number if back > len(site.window) else back,
-                )
-            )
+            back = site.sentence - number if back > len(site.window) else back
+            trees.append(TreeView(number, sentence.span.of(text), drawing, is_notable, back))
 
+    reasons = explain(models[0], case, search, anaphor, target)
     marks = [Mark(anaphor.span, "anaphor")]
     marks += [Mark(row.candidate.span, "offered", f"c{row.candidate.hobbs_rank}") for row in rows]
-    marks += [Mark(anaphor.antecedent, "linked")] if anaphor.antecedent else []
-    marks += [Mark(span, "gold") for span in target.mentions] if target else []
     window = Span(
         sentences[min((site.sentence, *site.window))].span.start, sentences[site.sentence].span.end
     )
-    shown = passage.around(text, window, marks[: len(rows) + 1]) if site.earlier else window
+    shown = passage.around(text, window, marks) if site.earlier else window
+    marks += [Mark(anaphor.antecedent, "linked")] if anaphor.antecedent else []
+    marks += [Mark(span, "gold") for span in target.mentions] if target else []
+    marks += reasons.shading if reasons else []
+    marks = [mark for mark in marks if mark.span.overlaps(shown)]
     ranks = {id(n): o.candidate.hobbs_rank for o in search.offers for n in o.phrase.nodes}
-    steps = [_step(step, text, ranks) for step in search.steps]
-    return Inspection(passage.lay_out(text, shown, marks, document.acronyms), trees, rows, steps)
+    return Inspection(
+        anaphor,
+        other,
+        passage.lay_out(text, shown, marks, document.acronyms),
+        shown,
+        trees,
+        _salient(document, case.span) if case.word == "it" else None,
+        rows,
+        [_step(step, text, ranks) for step in search.steps],
+        reasons,
+    )
 
 
-def _rows(anaphor: Anaphor, case: Case, target: Target | None) -> list[Row]:
+def _rows(anaphor: Anaphor, other: Anaphor, case: Case, target: Target | None) -> list[Row]:
+    assert case.source
     choices = {name: model.predict(case).antecedent for name, model in BASELINES.items()}
-    ozyurt = _ozyurt()
-    chances = {c.hobbs_rank: c.probability for c in ozyurt.predict(case).candidates}
-    features = {
-        n: with_edit_distance(row, ozyurt.edit_weights)
-        for n, row in enumerate(case.paper or (), start=1)
-    }
+    chances = {c.hobbs_rank: c.probability for c in other.candidates}
+    weights = versions.load_file(OZYURT_STARTER, RESOLVER).edit_weights
+    features = {n: with_edit_distance(row, weights) for n, row in enumerate(case.paper or (), 1)}
     matches = target.matches(anaphor.candidates) if target else [False] * len(case.candidates)
     return [
         Row(
             candidate,
             is_gold,
             [name for name, span in choices.items() if span == candidate.span],
-            chances[candidate.hobbs_rank] if candidate.hobbs_rank in features else None,
+            chances[candidate.hobbs_rank],
             features.get(candidate.hobbs_rank, {}),
+            list(map(tree.name_of, binding_nodes(case.source, case.span, candidate.span))),
         )
         for candidate, is_gold in zip(anaphor.candidates, matches, strict=True)
     ]
 
 
-@cache
-def _ozyurt() -> OzyurtModel:
-    return OzyurtModel.load(OZYURT_STARTER)
+def _salient(document: Document, pronoun: Span) -> TreeView:
+    root, text, own = salient_tree(document, pronoun)
+    return TreeView(-1, text, tree.lay_out(root, text, own, (), fold=False), False, 0)
 
 
 def _step(step: hobbs.Step, text: str, ranks: dict[int, int]) -> dict[str, object]:

@@ -10,7 +10,8 @@ from sqlalchemy.orm import Session
 
 from annotator import adjudication, corpus, decisions, history, queue, remarks, undoing
 from annotator.mentions import answer_of
-from annotator.tables import Decision, Gold, Item, Source
+from annotator.packing import unpack_chains
+from annotator.tables import CHAINS, Decision, Gold, Item, Source
 from resolver.annotations import Kind
 from resolver.document import Span
 from webapp.access import check_collection, load_item, needs, viewer
@@ -18,6 +19,7 @@ from webapp.answering import forms, question
 from webapp.answering.saying import say
 from webapp.context import forget_reads, reading, workspace
 from webapp.drawing import passage
+from webapp.drawing.chains import chain_marks
 from webapp.drawing.passage import Mark
 
 _BEFORE, _AFTER = 450, 200  # Characters of text around the item.
@@ -148,6 +150,8 @@ def _dispute(item: Item | None) -> dict[str, Any]:
     ] or [[Mark(span, "anaphor")]]
     spans = [Span(span.start - _BEFORE, span.end + _AFTER), *(m.span for own in marks for m in own)]
     window = Span(max(min(s.start for s in spans), 0), max(s.end for s in spans))
+    if item.kind == CHAINS:
+        window, marks = Span(0, len(text)), _chain_marks(sides, text) or [[]]
     own = history.standing(everything, Source.ANNOTATOR)
     return shown | {
         "sides": sides,
@@ -158,3 +162,11 @@ def _dispute(item: Item | None) -> dict[str, Any]:
         "following": adjudication.next_to_rule(reading(), viewer(), item),
         "fields": {"seen": everything[-1].id if everything else 0},
     }
+
+
+def _chain_marks(sides: list[list[Decision]], text: str) -> list[list[Mark]]:
+    """The chains that not all have are numbered."""
+    each = [unpack_chains(side[0].content or "") for side in sides]
+    shared = {chain for chain in each[0] if all(chain in own for own in each)} if each else set()
+    differing = ([chain for chain in own if chain not in shared] for own in each)
+    return [chain_marks(own, Span(0, len(text)), numbered=len(own)) for own in differing]

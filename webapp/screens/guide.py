@@ -23,7 +23,7 @@ def show() -> ResponseReturnValue:
     return render_template(page, guide=load(Guide, version), versions=guide.newest_first(reading()))
 
 
-@blueprint.get("/keys/<any(anaphor, noun, ruling):screen>")
+@blueprint.get("/keys/<any(anaphor, noun, ruling, chains):screen>")
 @needs("annotator")
 def keys(screen: str) -> ResponseReturnValue:
     return render_template("_keys.html", screen=screen)

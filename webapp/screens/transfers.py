@@ -174,7 +174,8 @@ def _begin(kind: str, **asked: Any) -> ResponseReturnValue:
 
 def _own(job_id: int) -> Job:
     job = load(Job, job_id)
-    return job if job.kind in clerk.WORK and job.user_id == viewer().id else abort(404)
+    is_transfer = job.kind in clerk.WORK and job.kind not in {"compare", "purge"}
+    return job if is_transfer and job.user_id == viewer().id else abort(404)
 
 
 def _read_options() -> dict[str, Any]:
