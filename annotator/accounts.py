@@ -2,15 +2,16 @@
 
 import hashlib
 import secrets
+import threading
 from datetime import timedelta
 from functools import cache
 
-from sqlalchemy import delete, select
+from sqlalchemy import Row, bindparam, delete, select
 from sqlalchemy.orm import Session
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from annotator.roles import ROLES
-from annotator.tables import ApiToken, Invitation, Lease, User, now
+from annotator.tables import ApiToken, Invitation, Lease, SignIn, User, now
 from annotator.workspace import Workspace
 from resolver.errors import InputError
 
@@ -18,9 +19,17 @@ SHORTEST_PASSWORD = 8
 LONGEST_PASSWORD = 1000
 LONGEST_NAME = 80
 INVITATION_LASTS = timedelta(days=7)
+SIGN_IN_LASTS = timedelta(days=30)
 
 _AN_ADMIN = select(User.id).where(User.role == "admin", User.is_active).limit(1)
 _DROP_FIRST_LINK = delete(Invitation).filter_by(expires_at=None)
+_SIGNED_IN = (
+    select(User.id, User.name, User.role)
+    .join(SignIn)
+    .where(SignIn.token_hash == bindparam("hash"), SignIn.created_at > bindparam("since"))
+    .where(User.is_active)
+)
+_HASHING = threading.Lock()  # Each hash takes 32 MB, and a server has many threads.
 
 
 def add_user(workspace: Workspace, name: str, password: str, role: str) -> User:
@@ -54,8 +63,32 @@ def everyone(session: Session) -> list[User]:
 def authenticate(session: Session, name: str, password: str) -> User | None:
     user = find_user(session, name)
     # An unknown name costs as long as a known one, so timing does not reveal who has an account.
-    matches = check_password_hash((user and user.password_hash) or _decoy_hash(), password)
+    with _HASHING:
+        matches = check_password_hash((user and user.password_hash) or _decoy_hash(), password)
     return user if matches and user and user.is_active else None
+
+
+def start_sign_in(workspace: Workspace, user: User) -> str:
+    """A token for one browser. Only its hash is kept."""
+    token = secrets.token_urlsafe(24)
+    with workspace.writing() as session:
+        current = session.get_one(User, user.id)
+        if current.password_hash != user.password_hash or not current.is_active:
+            raise InputError("This account has just been changed. Sign in again.")
+        session.execute(delete(SignIn).where(SignIn.created_at < now() - SIGN_IN_LASTS))
+        session.add(SignIn(token_hash=hash_token(token), user_id=user.id))
+    return token
+
+
+def signed_in(session: Session, token: str) -> Row | None:
+    """The id, name and role of its user. Every request asks, so it builds no object."""
+    asked = {"hash": hash_token(token), "since": now() - SIGN_IN_LASTS}
+    return session.connection().execute(_SIGNED_IN, asked).first()
+
+
+def end_sign_in(workspace: Workspace, token: str) -> None:
+    with workspace.writing() as session:
+        session.execute(delete(SignIn).filter_by(token_hash=hash_token(token)))
 
 
 def has_role(held: str, needed: str) -> bool:
@@ -66,11 +99,11 @@ def fold_name(name: str) -> str:
     return name.strip().casefold()
 
 
-def change_password(workspace: Workspace, user_id: int, password: str) -> User:
-    """Ends every sign-in of theirs."""
+def change_password(workspace: Workspace, user_id: int, password: str, *, is_reset: bool) -> User:
+    """Ends every sign-in of theirs. A reset, which needs no old password, revokes tokens too."""
     hashed = _hash_password(password)
     with workspace.writing() as session:
-        return _set_password(session, session.get_one(User, user_id), hashed)
+        return _set_password(session, session.get_one(User, user_id), hashed, is_reset=is_reset)
 
 
 def change_access(session: Session, user_id: int, *, role: str, is_active: bool) -> User:
@@ -80,8 +113,7 @@ def change_access(session: Session, user_id: int, *, role: str, is_active: bool)
     if not session.scalar(_AN_ADMIN):
         raise InputError("The workspace needs one active admin: make someone else one first.")
     if not is_active:
-        user.sign_in_key = secrets.token_hex(8)
-        for table in (Lease, Invitation, ApiToken):
+        for table in (SignIn, Lease, Invitation, ApiToken):
             session.execute(delete(table).filter_by(user_id=user_id))
     return user
 
@@ -119,7 +151,7 @@ def accept_invitation(workspace: Workspace, token: str, name: str, password: str
         if not (invitation := find_invitation(session, token)):
             raise InputError("This link has been used already.")
         if invitation.user:
-            return _set_password(session, invitation.user, hashed)
+            return _set_password(session, invitation.user, hashed, is_reset=True)
         session.delete(invitation)
         return _insert(session, name, hashed, invitation.role)
 
@@ -127,12 +159,15 @@ def accept_invitation(workspace: Workspace, token: str, name: str, password: str
 def _hash_password(password: str) -> str:
     if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
         raise InputError(f"A password needs {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters.")
-    return generate_password_hash(password)
+    with _HASHING:
+        return generate_password_hash(password)
 
 
-def _set_password(session: Session, user: User, hashed: str) -> User:
-    user.password_hash, user.sign_in_key = hashed, secrets.token_hex(8)
-    session.execute(delete(Invitation).filter_by(user_id=user.id))
+def _set_password(session: Session, user: User, hashed: str, *, is_reset: bool) -> User:
+    user.password_hash = hashed
+    # Whoever had the old password could have made a token with it.
+    for table in (SignIn, Invitation, ApiToken) if is_reset else (SignIn, Invitation):
+        session.execute(delete(table).filter_by(user_id=user.id))
     return user
 
 
@@ -144,7 +179,7 @@ def _insert(session: Session, name: str, hashed: str, role: str) -> User:
         raise InputError(f"There is already a user named {name}.")
     if role == "admin":  # The printed link must not outlive its purpose.
         session.execute(_DROP_FIRST_LINK)
-    secret = {"password_hash": hashed, "sign_in_key": secrets.token_hex(8)}
+    secret = {"password_hash": hashed, "sign_in_key": ""}
     session.add(user := User(name=name, folded_name=fold_name(name), role=role, **secret))
     session.flush()
     return user

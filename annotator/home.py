@@ -5,7 +5,9 @@ from pathlib import Path
 import platformdirs
 
 HOME_SETTING = "ANAPHORA_HOME"
-DATABASE_FILE = "workspace.sqlite"
+DATABASE_FILE, SECRET_FILE = "workspace.sqlite", "secret.key"
+MODELS, RELEASES, TRANSFERS, BACKUPS = "models", "releases", "transfers", "backups"
+SERVE_LOCK, MIGRATION_LOCK = "serve.lock", "migration.lock"
 
 
 def default_home() -> Path:

@@ -8,12 +8,11 @@ from flask import Flask, abort, current_app, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import LoginManager, UserMixin, current_user
 from htmx_flask import request as htmx_request
-from sqlalchemy import Row, bindparam, select
+from sqlalchemy import Row
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
 
-from annotator import api_tokens, collections, corpus
-from annotator.accounts import has_role
+from annotator import accounts, api_tokens, collections, corpus
 from annotator.tables import Document, Item, User
 from annotator.viewer import Viewer
 from webapp.context import load, reading
@@ -21,18 +20,16 @@ from webapp.context import load, reading
 ANYONE = "anyone"
 API_PREFIX = "/api/v1"
 
-_USER = select(User.__table__).filter_by(id=bindparam("id"))
-
 View = TypeVar("View", bound=Callable[..., Any])
 
 
 class SignedIn(UserMixin):
-    def __init__(self, user: User | Row) -> None:
+    def __init__(self, user: User | Row, token: str = "") -> None:
         self.id, self.name, self.role = user.id, user.name, user.role
-        self._sign_in_key = user.sign_in_key
+        self.token = token  # Of the sign-in; the cookie holds it.
 
     def get_id(self) -> str:
-        return f"{self.id}:{self._sign_in_key}"
+        return self.token
 
     @property
     def mark(self) -> str:
@@ -42,7 +39,7 @@ class SignedIn(UserMixin):
         ).hexdigest()[:16]
 
     def can_be(self, role: str) -> bool:
-        return has_role(self.role, role)
+        return accounts.has_role(self.role, role)
 
 
 def init_app(app: Flask) -> None:
@@ -109,12 +106,11 @@ def _load_token_owner(_request: object) -> SignedIn | None:
     return SignedIn(user) if user else None
 
 
-def _load_user(signed_in: str) -> SignedIn | None:
+def _load_user(token: str) -> SignedIn | None:
     if is_api():  # It checks no CSRF token, so a cookie must count for nothing there.
         return None
-    number, _, key = signed_in.partition(":")
-    user = reading().connection().execute(_USER, {"id": int(number)}).first()
-    return SignedIn(user) if user and user.is_active and user.sign_in_key == key else None
+    user = accounts.signed_in(reading(), token)
+    return SignedIn(user, token) if user else None
 
 
 def _check_role() -> ResponseReturnValue | None:

@@ -7,13 +7,14 @@ from htmx_flask import Htmx
 from annotator.home import shipped_folder
 from annotator.workspace import Workspace
 from resolver.limits import MAX_DOCUMENT_CHARACTERS, MAX_FILE_BYTES
-from webapp import access, api, context, responses, wording
+from webapp import access, api, context, responses, throttle, wording
 from webapp.screens import SCREENS, answer
+from webapp.site import Site
 
 MOST_UPLOADED_FILES = 10_000
 
 
-def create_app(workspace: Workspace) -> Flask:
+def create_app(workspace: Workspace, site: Site | None = None) -> Flask:
     app = Flask(
         __name__,
         template_folder=shipped_folder(__file__, "templates"),
@@ -31,6 +32,8 @@ def create_app(workspace: Workspace) -> Flask:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     Htmx(app)
     context.init_app(app, workspace)
+    (site or Site()).init_app(app)
+    throttle.init_app(app)
     access.init_app(app)
     CSRFProtect(app).exempt(api.blueprint)
     responses.init_app(app)

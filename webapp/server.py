@@ -5,19 +5,26 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from functools import partial
+from typing import Any
 
 import waitress
-from filelock import FileLock, Timeout
 
 from annotator.accounts import invite_first_admin
 from annotator.clerk import run_clerk
+from annotator.home import BACKUPS
 from annotator.running import start_child
+from annotator.storage import without_server
 from annotator.worker import run_worker
 from annotator.workspace import Workspace
 from resolver.errors import AnaphoraError
+from resolver.files import sweep_partial
 from resolver.limits import MAX_FILE_BYTES
 from webapp.app import create_app
+from webapp.site import Site
+
+MOST_CONNECTIONS = 500  # A browser keeps up to six open.
 
 _THREADS = 8
 _RESTART_SECONDS = 5
@@ -25,48 +32,50 @@ _RESTART_SECONDS = 5
 log = logging.getLogger(__name__)
 
 
-def serve(
-    workspace: Workspace, host: str, port: int, parser: str, say: Callable[[str], None]
-) -> None:
-    """Returns after SIGTERM or Ctrl-C. Port 0 takes any free one."""
-    try:
-        with FileLock(workspace.home / "serve.lock", timeout=0):
-            _serve(workspace, host, port, parser, say)
-    except Timeout as error:
-        raise AnaphoraError(f"Another server is already using {workspace.home}.") from error
+def serve(workspace: Workspace, site: Site, parser: str, say: Callable[[str], None]) -> None:
+    """Returns after SIGTERM or Ctrl-C."""
+    home = workspace.home
+    refusal = f"Another server is already using {home}: stop it, or choose another with --home."
+    with without_server(home, refusal), ExitStack() as stack, suppress(KeyboardInterrupt):
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        server = _listen(workspace, site)
+        for folder in (home, workspace.models, workspace.releases, home / BACKUPS):
+            sweep_partial(folder)
+        token = invite_first_admin(workspace)
+        stack.callback(workspace.engine.dispose)  # The last to close folds the log in.
+        stack.callback(_Kept("worker", run_worker, home, parser).stop)
+        stack.callback(_Kept("clerk", run_clerk, home).stop)
+        # With a name such as localhost, there is a socket for each of its addresses.
+        port = getattr(server, "effective_port", None) or server.effective_listen[0][1]
+        local = site.local_address(port)
+        public = f", for {site.url}/" if site.url else ""
+        say(f"Anaphora Workbench is at {local}/{public} (workspace {home})")
+        if token:
+            say(f"Create the admin with this one-time link: {site.url or local}/welcome/{token}")
+        server.run()
 
 
-def _serve(
-    workspace: Workspace, host: str, port: int, parser: str, say: Callable[[str], None]
-) -> None:
+def _listen(workspace: Workspace, site: Site) -> Any:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    app = create_app(workspace, site)
+    proxy = {"trusted_proxy": site.proxy, "trusted_proxy_headers": {"x-forwarded-for"}}
     try:
-        server = waitress.create_server(
-            create_app(workspace),
-            host=host,
-            port=port,
+        return waitress.create_server(
+            app,
+            host=site.host,
+            port=site.port,
+            url_prefix=site.prefix,
             threads=_THREADS,
-            max_request_body_size=2 * MAX_FILE_BYTES,
+            connection_limit=MOST_CONNECTIONS,
+            asyncore_use_poll=True,  # select() fails past 1,024 open files.
+            max_request_body_size=MAX_FILE_BYTES + 1,  # Refused by its header, unread.
+            **(proxy if site.url else {}),
         )
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise AnaphoraError(
-            f"Cannot listen on {host} port {port} ({cause}): try --host or --port."
+            f"Cannot listen on {site.host} port {site.port} ({cause}): try --host or --port."
         ) from error
-    address = f"http://{f'[{host}]' if ':' in host else host}:{port or server.effective_port}"
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    children = [
-        _Kept("worker", run_worker, workspace.home, parser),
-        _Kept("clerk", run_clerk, workspace.home),
-    ]
-    try:
-        say(f"Anaphora Workbench is at {address}/ (workspace {workspace.home})")
-        if token := invite_first_admin(workspace):
-            say(f"Create the admin with this one-time link: {address}/welcome/{token}")
-        server.run()
-    finally:
-        for child in children:
-            child.stop()
 
 
 class _Kept:

@@ -13,7 +13,7 @@ FOR_ANNOTATORS = (
     *("guide.show", "guide.keys", "accounts.sign_out", "accounts.password", "tokens."),
     "chains.",
 )
-FOR_REVIEWERS = ("inspect.", "errors.", "adjudicate.", "team.")
+FOR_REVIEWERS = ("inspect.", "judging.", "errors.", "adjudicate.", "team.")
 
 
 def least_role(endpoint):

@@ -9,7 +9,7 @@ import click
 
 from annotator.home import HOME_SETTING, default_home
 from resolver.errors import AnaphoraError
-from webapp.commands import building, resolving, scoring, transfers, workspace
+from webapp.commands import building, resolving, scoring, transfers, upkeep, workspace
 
 
 class _Commands(click.Group):
@@ -43,6 +43,6 @@ def main(context: click.Context, home: Path) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
-for module in (workspace, transfers, resolving, scoring, building):
+for module in (workspace, upkeep, transfers, resolving, scoring, building):
     for command in module.COMMANDS:
         main.add_command(command)

@@ -8,6 +8,8 @@ import click
 from annotator.roles import ROLES
 from webapp.commands import options
 
+URL_SETTING = "ANAPHORA_URL"
+
 _password_stdin = click.option(
     "--password-stdin", is_flag=True, help="Read the password from standard input."
 )
@@ -16,16 +18,30 @@ _password_stdin = click.option(
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True)
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option(
+    "--url",
+    envvar=URL_SETTING,
+    help="The address that people open, if it has a name, HTTPS or a sub-path.",
+)
+@click.option(
+    "--proxy",
+    default="127.0.0.1",
+    show_default=True,
+    metavar="IP",
+    help="With --url, whose X-Forwarded-For header to believe.",
+)
 @options.parser
 @click.pass_obj
-def serve(home: Path, host: str, port: int, parser: str) -> None:
+def serve(home: Path, host: str, port: int, url: str | None, proxy: str, parser: str) -> None:
     """Start the web app and its worker."""
     from annotator.workspace import Workspace
     from resolver.syntax.parsers import check_parser_name
     from webapp import server
+    from webapp.site import Site
 
     check_parser_name(parser)
-    server.serve(Workspace(home), host, port, parser, click.echo)
+    site = Site(host, port, url, proxy)
+    server.serve(Workspace(home), site, parser, click.echo)
 
 
 @click.command()
@@ -78,8 +94,10 @@ def set_password(home: Path, name: str, password_stdin: bool) -> None:
     workspace = Workspace(home)
     with workspace.reading() as session:
         person = accounts.named(session, name)
-    accounts.change_password(workspace, person.id, _read_password(password_stdin))
-    click.echo(f"The password of {person.name} is changed.")
+    accounts.change_password(workspace, person.id, _read_password(password_stdin), is_reset=True)
+    click.echo(
+        f"The password of {person.name} is changed; their sign-ins and API tokens have ended."
+    )
 
 
 @user.command("token")

@@ -2,18 +2,20 @@
 
 import re
 
-from flask import Blueprint, abort, current_app, flash, redirect, render_template, request, url_for
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user, login_user, logout_user
 
-from annotator import accounts
+from annotator import accounts, api_tokens
+from annotator.tables import User
 from resolver.errors import InputError
+from webapp import throttle
 from webapp.access import ANYONE, SignedIn, needs
 from webapp.context import reading, workspace
-from webapp.throttle import Throttle
 
 blueprint = Blueprint("accounts", __name__)
-blueprint.record_once(lambda state: state.app.extensions.update(throttle=Throttle()))
+
+_TOO_MANY = "Too many tries. Wait a minute."
 
 
 @blueprint.route("/sign-in", methods=["GET", "POST"])
@@ -21,22 +23,21 @@ blueprint.record_once(lambda state: state.app.extensions.update(throttle=Throttl
 def sign_in() -> ResponseReturnValue:
     if request.method != "POST":
         return render_template("sign_in.html")
-    name, throttle = request.form["name"], current_app.extensions["throttle"]
-    who = accounts.fold_name(name)[: accounts.LONGEST_NAME]
-    if throttle.is_blocked(who):
-        return render_template("sign_in.html", problem="Too many tries. Wait a minute."), 429
-    if not (user := accounts.authenticate(reading(), name, request.form["password"])):
-        throttle.note_failure(who)
+    if not throttle.may_guess(name := request.form["name"]):
+        return render_template("sign_in.html", problem=_TOO_MANY), 429, throttle.RETRY_AFTER
+    if not (user := _authenticate(name, request.form["password"])):
         return render_template("sign_in.html", problem="The name or the password is wrong."), 401
-    login_user(SignedIn(user))
+    _start_sign_in(user)
     wanted = request.args.get("next", "")
     stays_on_site = re.fullmatch(r"/(?!/)[\w/?&=%.,:+*~-]*", wanted, flags=re.ASCII)
-    return redirect(wanted if stays_on_site else url_for("corpus.home"))
+    is_ours = stays_on_site and wanted.startswith(request.script_root + "/")
+    return redirect(wanted if is_ours else url_for("corpus.home"))
 
 
 @blueprint.post("/sign-out")
 @needs("annotator")
 def sign_out() -> ResponseReturnValue:
+    accounts.end_sign_in(workspace(), current_user.token)
     logout_user()
     return redirect(url_for(".sign_in"))
 
@@ -54,7 +55,7 @@ def welcome(token: str) -> ResponseReturnValue:
         )
     except InputError as error:
         return render_template("welcome.html", invitation=invitation, problem=str(error)), 400
-    login_user(SignedIn(user))
+    _start_sign_in(user)
     return redirect(url_for("corpus.home"))
 
 
@@ -63,16 +64,31 @@ def welcome(token: str) -> ResponseReturnValue:
 def password() -> ResponseReturnValue:
     if request.method != "POST":
         return render_template("password.html")
-    who, throttle = accounts.fold_name(current_user.name), current_app.extensions["throttle"]
-    if throttle.is_blocked(who):
-        return render_template("password.html", problem="Too many tries. Wait a minute."), 429
-    if not accounts.authenticate(reading(), current_user.name, request.form["current"]):
-        throttle.note_failure(who)
+    if not throttle.may_guess(current_user.name):
+        return render_template("password.html", problem=_TOO_MANY), 429, throttle.RETRY_AFTER
+    if not _authenticate(current_user.name, request.form["current"]):
         return render_template("password.html", problem="The current password is wrong."), 400
     try:
-        user = accounts.change_password(workspace(), current_user.id, request.form["password"])
+        user = accounts.change_password(
+            workspace(), current_user.id, request.form["password"], is_reset=False
+        )
     except InputError as error:
         return render_template("password.html", problem=str(error)), 400
-    login_user(SignedIn(user))
+    _start_sign_in(user)
     flash("Your password is changed, and your other sign-ins have ended.")
+    if api_tokens.listed(reading(), user.id):
+        flash("Your API tokens still work. If someone else knew the old password, revoke them.")
     return redirect(url_for("corpus.home"))
+
+
+def _authenticate(name: str, password: str) -> User | None:
+    if user := accounts.authenticate(reading(), name, password):
+        throttle.forgive_guess(name)
+    return user
+
+
+def _start_sign_in(user: User) -> None:
+    token = accounts.start_sign_in(workspace(), user)
+    if current_user.is_authenticated:  # This browser is about to forget it.
+        accounts.end_sign_in(workspace(), current_user.token)
+    login_user(SignedIn(user, token))
