@@ -33,7 +33,9 @@ def refresh_some(workspace: Workspace, document_id: int | None = None) -> int:
     waiting = select(Unjudged.id, Unjudged.document_id).order_by(Unjudged.id)
     waiting = waiting.filter_by(document_id=document_id) if document_id else waiting
     with workspace.reading() as session:
-        marks = dict(session.execute(waiting.limit(DOCUMENTS_A_STEP)).tuples().all())
+        marks = {
+            row.id: row.document_id for row in session.execute(waiting.limit(DOCUMENTS_A_STEP))
+        }
         rows = [row for number in marks.values() for row in _judge(workspace, session, number)]
     if not marks:
         return 0

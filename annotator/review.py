@@ -147,7 +147,7 @@ def count_gold(session: Session, kind: str) -> tuple[int, int]:
     query = (
         select(is_kept_out, func.sum(Tally.size)).where(Tally.kind == kind).group_by(is_kept_out)
     )
-    sizes = dict(session.execute(query).tuples().all())
+    sizes = {row[0]: row[1] for row in session.execute(query)}
     return sizes.get(False, 0), sizes.get(True, 0)
 
 

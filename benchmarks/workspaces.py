@@ -24,6 +24,9 @@ from resolver.formats.records import Contents
 PASSWORD = "benchmark password"
 ANNOTATORS = 20
 SEEDS = 70
+COPIED = (
+    "documents analyses items cases predictions mentions decisions links standings gold outcomes"
+).split()
 
 
 def analysed(home, records):
@@ -49,32 +52,37 @@ def seed(home, abstracts):
 
 
 def grown(seed_home, home, documents):
-    """Copies of the seed's rows: analysing that many abstracts would take hours."""
     shutil.copytree(seed_home, home)
     with closing(sqlite3.connect(home / DATABASE_FILE)) as database, database:
-        [(items,)] = database.execute("SELECT max(id) FROM items")
-        for copy in range(1, documents // SEEDS):
-            document, item = f"document_id + {copy * SEEDS}", f"item_id + {copy * items}"
-            changes = {
-                "documents": {
-                    "id": f"id + {copy * SEEDS}",
-                    "identity": f"identity || ' {copy}'",
-                    "fingerprint": "lower(hex(randomblob(10)))",
-                },
-                "analyses": {"document_id": document},
-                "items": {"id": f"id + {copy * items}", "document_id": document},
-                "cases": {"item_id": item},
-                "predictions": {"id": "NULL", "item_id": item},
-            }
-            for table, changed in changes.items():
-                names = [column.name for column in Table.metadata.tables[table].columns]
-                values = ", ".join(changed.get(name, f'"{name}"') for name in names)
-                key = "item_id" if "item_id" in names else names[0]
-                last = SEEDS if table in {"documents", "analyses"} else items
-                into = f'INSERT INTO {table} ("' + '", "'.join(names) + '")'
-                database.execute(f"{into} SELECT {values} FROM {table} WHERE {key} <= {last}")
+        copy_documents(database, documents // SEEDS - 1)
         database.execute("UPDATE items SET priority = (document_id * 7919 % 100003) / 100003.0")
+        database.execute("DELETE FROM unjudged")
     return home
+
+
+def copy_documents(database, copies):
+    """With all their rows: analysing that many abstracts would take hours."""
+    tables = [table for table in Table.metadata.sorted_tables if table.name in COPIED]
+    last = {
+        t.name: database.execute(f"SELECT max(rowid) FROM {t.name}").fetchone()[0] for t in tables
+    }
+
+    def value(column, copy):
+        name = f'"{column.name}"'
+        owner = next((key.column.table.name for key in column.foreign_keys), None)
+        owner = {"id": column.table.name, "document_id": "documents"}.get(column.name, owner)
+        if owner in last:
+            return f"{name} + {copy * (last[owner] or 0)}"
+        if column.name in {"identity", "request_key"}:
+            return f"{name} || ' {copy}'"
+        return "lower(hex(randomblob(10)))" if column.name == "fingerprint" else name
+
+    for copy in range(1, copies + 1):
+        for table in (table for table in tables if last[table.name]):
+            names = ", ".join(f'"{column.name}"' for column in table.c)
+            values = ", ".join(value(column, copy) for column in table.c)
+            rows = f"SELECT {values} FROM {table.name} WHERE rowid <= {last[table.name]}"
+            database.execute(f"INSERT INTO {table.name} ({names}) {rows}")
 
 
 @contextmanager

@@ -61,7 +61,7 @@ class Site:
                 environ["HTTP_HOST"], environ["wsgi.url_scheme"] = self._authority, self._scheme
             return inner(environ, start_response)
 
-        app.wsgi_app = guarded  # type: ignore[method-assign, assignment]
+        app.wsgi_app = guarded  # type: ignore[method-assign]
 
     def _answers_to(self, header: str) -> bool:
         """A stranger's page can point its own name at this server, but not an IP address."""

@@ -86,7 +86,7 @@ def test_a_version_that_learns_the_groups_convention_goes_live(demo):
             select(Prediction.out_of_fold, Document.held_out).select_from(Prediction).join(Item)
         )
         current = current.join(Document).where(Prediction.is_current)
-        assert set(session.execute(current).tuples()) == {(True, False), (False, True)}
+        assert set(map(tuple, session.execute(current))) == {(True, False), (False, True)}
 
 
 def test_a_worse_version_stays_inactive(demo):
