@@ -84,12 +84,13 @@ def _nearest_pairs(model: OzyurtModel, case: Case, number: int) -> list[Neighbou
 
 def _nearest_trees(model: VersleyModel, case: Case, number: int) -> list[Neighbour]:
     assert case.source
-    markables = {markable.span: markable for markable in find_markables(case.source)}
-    anaphor, candidate = markables.get(case.span), markables.get(case.candidates[number].span)
+    markables = find_markables(case.source)
+    by_span = {markable.span: markable for markable in markables}
+    anaphor, candidate = by_span.get(case.span), by_span.get(case.candidates[number].span)
     if not (anaphor and candidate and (machine := model.pairs[group_of(anaphor)]).vectors):
         return []
-    example = PairReader(case.source, set(), model.aliases).examples([(anaphor, candidate)])
-    kernel = machine.kernel.against(machine.vectors)(example)[0]
+    reader = PairReader(case.source, markables, set(), model.aliases)
+    kernel = machine.kernel.against(machine.vectors)(reader.examples([(anaphor, candidate)]))[0]
     shares = kernel * machine.coefficients
     return [
         Neighbour(
