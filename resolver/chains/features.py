@@ -14,6 +14,7 @@ import numpy as np
 
 from resolver.chains.candidates import is_anaphor, offers
 from resolver.chains.mentions import FORMS, ROLES, Markable
+from resolver.chains.sections import SECTIONS, sections_at
 from resolver.document import Document, Span
 from resolver.lexicon.wordnet import load_wordnet
 from resolver.pronouns.anaphors import singular
@@ -57,7 +58,7 @@ class Pairs:
 
     @property
     def cues(self) -> np.ndarray:
-        """Hashed words, or whatever numbers have been put in their place."""
+        """Hashed words, by which a correction learns what a group does and does not link."""
         return np.hstack([self.shared_cues, self.own_cues[self.later], self.own_cues[self.earlier]])
 
 
@@ -99,6 +100,7 @@ class _Reading:
         uses = Counter(word for words in self.wholes for word in words)
         self.rarity = {word: log((len(markables) + 1) / count) for word, count in uses.items()}
         self.keys = Counter(m.key for m in markables)
+        self.bags = Counter(self.wholes)
         self.heads = Counter(m.head for m in markables)
         self.wordings = Counter((m.key, m.following) for m in markables)
         self.definites = Counter(m.key for m in markables if m.form == "definite")
@@ -112,6 +114,11 @@ class _Reading:
             seen[markable.key] += 1
         breaks = [match.start() for match in re.finditer(r"\n+", self.text)]
         self.paragraphs = [bisect_right(breaks, m.span.start) for m in markables]
+        self.sections = sections_at([m.span.start for m in markables], self.text)
+        self.hosts = _hosts(markables)
+        self.letters = [
+            frozenset(m.key[at : at + 3] for at in range(len(m.key))) for m in markables
+        ]
         self.declared = {span.end for a in document.acronyms for span in (a.short, a.long)}
         self.short_forms = {a.short.of(self.text) for a in document.acronyms}
         self.neighbours = [self._neighbours(m) for m in markables]
@@ -134,6 +141,7 @@ class _Reading:
         after = [c.label for c in phrase.widest.children if c.span.start >= m.span.end]
         sentence = self.sentences[m.sentence]
         before, following = self.neighbours[n]
+        host, opening = self.markables[self.hosts[n]], self.text[sentence.span.start : m.span.start]
         return [
             *(m.form == form for form in FORMS),
             *(m.role == role for role in ROLES),
@@ -191,6 +199,22 @@ class _Reading:
             m.sentence / len(self.sentences),
             m.is_figure,
             _commonness(m.head),
+            self.text[sentence.span.end - 1] == ".",
+            opening.count("(") > opening.count(")"),
+            opening.count("[") > opening.count("]"),
+            self.keys[host.key] * (host is not m),
+            self.wordings[host.key, host.following] * (host is not m),
+            host.phrase.is_coordination,
+            host.is_name,
+            self.bags[self.wholes[n]],
+            m.spelling.istitle(),
+            max(map(self.rarity.__getitem__, self.wholes[n]), default=0),
+            len(self.markables),
+            *(self.sections[n] == section for section in SECTIONS),
+            m.determiner in {"our", "my"} or m.key in {"we", "i"},
+            m.is_third_person,
+            m.gender in {"male", "female"},
+            head.lower().endswith(("self", "selves")),
         ]
 
     def of_pair(self, n: int, k: int) -> list[float]:
@@ -242,6 +266,11 @@ class _Reading:
             one.sentence - other.sentence,
             self.paragraphs[n] - self.paragraphs[k],
             _jaccard(self.contexts[one.sentence], self.contexts[other.sentence]),
+            _jaccard(self.letters[n], self.letters[k]),
+            _jaccard(self.wholes[self.hosts[n]], self.wholes[self.hosts[k]]),
+            self.sections[n] == self.sections[k],
+            one.spelling == other.spelling,
+            whole == its_whole,
         ]
 
     def cues(self, n: int) -> list[str]:
@@ -258,6 +287,7 @@ class _Reading:
             f"{m.category} {m.form} {is_modifier}",
             m.head[-3:],
             re.sub(r"(.)\1+", r"\1", m.spelling.translate(_SHAPES))[-8:],
+            m.key,
         ]
 
     def pair_cues(self, n: int, k: int) -> list[str]:
@@ -287,6 +317,15 @@ def _hashed(rows: list[list[str]]) -> np.ndarray:
 def _squashed(values: np.ndarray) -> np.ndarray:
     """Counts have long tails."""
     return (np.sign(values) * np.log1p(np.abs(values))).astype(np.float16)
+
+
+def _hosts(markables: Sequence[Markable]) -> list[int]:
+    """For each, the nearest markable that it is inside, or else itself."""
+    owners = {id(node): n for n, m in enumerate(markables) for node in m.phrase.nodes}
+    return [
+        next((owners[id(a)] for a in reversed(m.phrase.ancestors) if id(a) in owners), n)
+        for n, m in enumerate(markables)
+    ]
 
 
 def _governor(markable: Markable, text: str) -> str:

@@ -1,6 +1,6 @@
-"""The default chain model: a small network ranks the earlier markables, against "none"."""
+"""The default chain model: boosted trees rank the earlier markables, against "none"."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from resolver.arrays import load_arrays, save_arrays
+from resolver.chains.boosting import Forest
 from resolver.chains.features import CHAIN_FEATURES, Pairs, read_pairs
 from resolver.chains.linking import Chains, join
 from resolver.chains.mentions import find_markables
@@ -19,25 +20,8 @@ _PAIRS_AT_ONCE = 8_192
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
-    """Two hidden layers over a pair's values and the embeddings of its cues."""
-
-    embeddings: np.ndarray  # Row 0 is for a cue that it does not know.
-    first: np.ndarray
-    first_bias: np.ndarray
-    second: np.ndarray
-    second_bias: np.ndarray
-    output: np.ndarray  # Ends with the bias.
-
-    def hidden(self, values: np.ndarray, cues: np.ndarray) -> np.ndarray:
-        inputs = np.hstack([values, self.embeddings[cues].reshape(len(cues), -1)])
-        first = np.maximum(inputs @ self.first + self.first_bias, 0)
-        return np.maximum(first @ self.second + self.second_bias, 0)
-
-
-@dataclass(frozen=True, eq=False)
 class Correction:
-    """What retraining adds to the networks' score: a weight for each value and each cue."""
+    """What retraining adds to the trees' score: a weight for each value and each cue."""
 
     weights: np.ndarray = field(default_factory=lambda: np.zeros(0))  # Ends with an intercept.
     cues: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint32))
@@ -46,7 +30,7 @@ class Correction:
     def scores(self, values: np.ndarray, cues: np.ndarray) -> np.ndarray | float:
         if not len(self.weights):
             return 0.0
-        of_cues = self.cue_weights[look_up(cues, self.cues)].sum(axis=1)
+        of_cues = self.cue_weights[_look_up(cues, self.cues)].sum(axis=1)
         return values @ self.weights[:-1] + self.weights[-1] + of_cues
 
 
@@ -54,10 +38,9 @@ class Correction:
 class ChainRanker:
     """The seven words keep the links that the document's anaphors have."""
 
-    mean: np.ndarray
+    forest: Forest
+    mean: np.ndarray  # These two standardise the values for a correction.
     scale: np.ndarray
-    cues: np.ndarray
-    networks: Sequence[Network]
     link_threshold: float  # The least probability of having an antecedent at which one is given.
     correction: Correction = field(default_factory=Correction)
     description: Mapping[str, Any] = field(default_factory=dict)
@@ -90,20 +73,16 @@ class ChainRanker:
         parts = []
         for start in range(0, len(pairs.later), _PAIRS_AT_ONCE):
             some = pairs[start : start + _PAIRS_AT_ONCE]
-            values, cues = self.standardised(some), some.cues
-            known = look_up(cues, self.cues)
-            each = [n.hidden(values, known) @ n.output[:-1] + n.output[-1] for n in self.networks]
-            parts.append(np.mean(each, axis=0) + self.correction.scores(values, cues))
+            added = self.correction.scores(self.standardised(some), some.cues)
+            parts.append(self.forest.scores(some.values) + added)
         return np.concatenate(parts)
 
     def standardised(self, pairs: Pairs) -> np.ndarray:
         return (pairs.values - self.mean) * self.scale
 
     def save(self, path: Path) -> None:
-        arrays = {"mean": self.mean, "scale": self.scale, "cues": self.cues}
+        arrays = {"mean": self.mean, "scale": self.scale, **vars(self.forest)}
         arrays |= {f"correction.{name}": a for name, a in vars(self.correction).items()}
-        for name in vars(self.networks[0]):
-            arrays[name] = np.stack([getattr(n, name) for n in self.networks]).astype(np.float16)
         header = {
             "feature_set": CHAIN_FEATURES,
             "link_threshold": self.link_threshold,
@@ -118,19 +97,17 @@ class ChainRanker:
             raise ModelError(
                 f"{path} needs the features {header['feature_set']}: upgrade to use it."
             )
-        stacks = (arrays[name].astype(np.float32) for name in Network.__annotations__)
         return cls(
+            Forest(*(arrays[name] for name in Forest.__annotations__)),
             arrays["mean"],
             arrays["scale"],
-            arrays["cues"],
-            [Network(*layers) for layers in zip(*stacks, strict=True)],
             header["link_threshold"],
             Correction(*(arrays[f"correction.{name}"] for name in Correction.__annotations__)),
             header["description"],
         )
 
 
-def look_up(cues: np.ndarray, known: np.ndarray) -> np.ndarray:
+def _look_up(cues: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Each cue's place, from 1, among the sorted known ones; 0 if it is not there."""
     places = np.searchsorted(known, cues)
     return np.where(np.append(known, 0)[places] == cues, places + 1, 0) * (places < len(known))

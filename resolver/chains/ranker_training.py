@@ -1,35 +1,35 @@
 """Fits the default chain model, from nothing or as a correction on top of another's scores."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
+from math import log
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
+from sklearn.ensemble import HistGradientBoostingClassifier
 
+from resolver.chains.boosting import Forest
 from resolver.chains.features import Pairs, read_pairs
 from resolver.chains.gold import GoldDocument, Labelled
-from resolver.chains.ranker import ChainRanker, Correction, Network, look_up, softmax_runs
+from resolver.chains.ranker import ChainRanker, Correction, softmax_runs
 from resolver.errors import InputError
 
 Progress = Callable[[str, int, int], None]
 
+_ENOUGH_PAIRS = 50_000
+
 
 @dataclass(frozen=True)
 class Settings:
-    networks: int = 3
-    layers: tuple[int, int] = (192, 64)
-    embedding: int = 12
-    least_documents: int = 3  # That a cue must be in; rarer ones only tell the documents apart.
-    epochs: int = 5
-    markables_a_batch: int = 256
-    learning_rate: float = 3e-3
-    weight_decay: float = 0.05
-    dropout: float = 0.15
-    cue_dropout: float = 0.25
-    link_threshold: float = 0.35
-    most_pairs: int = 1_500_000  # About 200 bytes each.
+    trees: int = 250
+    leaves: int = 48
+    least_in_leaf: int = 60
+    learning_rate: float = 0.08
+    column_share: float = 0.3  # That each split looks at.
+    wrong_share: float = 0.4  # Of the wrong pairs, that are kept: they outnumber the right.
+    link_threshold: float = 0.3
+    most_pairs: int = 1_000_000  # About 1.5 kB each while fitting.
 
 
 @dataclass(frozen=True)
@@ -46,13 +46,12 @@ class Lessons:
     pairs: Pairs
     right: np.ndarray
     is_complete: np.ndarray  # Of each pair's document.
-    cue_documents: Counter[int]
 
 
 def read_lessons(gold: Sequence[GoldDocument], most: int, progress: Progress) -> Lessons:
     """Past `most` pairs, each document gives a sample of its markables, by its length."""
     parts: list[Pairs] = []
-    rights, completes, cue_documents = [], [], Counter[int]()
+    rights, completes = [], []
     random, offset = np.random.default_rng(0), 0
     characters = sum(len(item.document.text) for item in gold)
     for done, item in enumerate(gold):
@@ -75,7 +74,6 @@ def read_lessons(gold: Sequence[GoldDocument], most: int, progress: Progress) ->
             )
             rights.append(right[kept])
             completes.append(np.full(kept.sum(), item.is_complete))
-            cue_documents.update(np.unique(pairs.cues).tolist())
             offset += len(used)
     if not any(right.any() for right in rights):
         raise InputError(
@@ -84,7 +82,7 @@ def read_lessons(gold: Sequence[GoldDocument], most: int, progress: Progress) ->
         )
     columns = zip(*(vars(part).values() for part in parts), strict=True)
     joined = Pairs(*map(np.concatenate, columns))
-    return Lessons(joined, np.concatenate(rights), np.concatenate(completes), cue_documents)
+    return Lessons(joined, np.concatenate(rights), np.concatenate(completes))
 
 
 def fit_ranker(
@@ -92,26 +90,31 @@ def fit_ranker(
     settings: Settings = Settings(),  # noqa: B008
     progress: Progress = lambda *_: None,
 ) -> ChainRanker:
-    return fit_networks(read_lessons(gold, settings.most_pairs, progress), settings, progress)
-
-
-def fit_networks(lessons: Lessons, settings: Settings, progress: Progress) -> ChainRanker:
-    from resolver.chains.ranker_network import train_network  # Only starters need PyTorch.
-
-    pairs = lessons.pairs
-    sample = pairs[:: len(pairs.later) // 50_000 + 1].values
-    counts = lessons.cue_documents
-    cues = np.array(sorted(c for c in counts if counts[c] >= settings.least_documents), np.uint32)
-    scale = 1 / np.maximum(sample.std(axis=0), 0.1)
-    model = ChainRanker(sample.mean(axis=0), scale, cues, [], settings.link_threshold)
-    known = replace(
-        pairs, own_cues=look_up(pairs.own_cues, cues), shared_cues=look_up(pairs.shared_cues, cues)
+    lessons = read_lessons(gold, settings.most_pairs, progress)
+    if lessons.right.all():
+        raise InputError("The chain model needs some phrases that are alike and yet not linked.")
+    progress("Fitting the chain model", 0, 0)
+    # Little gold is kept whole.
+    share = max(settings.wrong_share, min(_ENOUGH_PAIRS / len(lessons.right), 1))
+    kept = lessons.right | (np.random.default_rng(0).random(len(lessons.right)) < share)
+    values = lessons.pairs[kept].values
+    fitted = HistGradientBoostingClassifier(
+        max_iter=settings.trees,
+        max_leaf_nodes=settings.leaves,
+        min_samples_leaf=min(settings.least_in_leaf, len(values) // 20 + 1),
+        learning_rate=settings.learning_rate,
+        max_features=settings.column_share,
+        max_bins=63,
+        early_stopping=False,
+        random_state=0,
+    ).fit(values, lessons.right[kept])
+    return ChainRanker(
+        Forest.of(fitted, shift=log(share)),
+        values.mean(axis=0, dtype=np.float64).astype(np.float32),
+        1 / np.maximum(values.std(axis=0), 0.1),
+        settings.link_threshold,
+        description={"settings": asdict(settings)},
     )
-    networks: list[Network] = []
-    for seed in range(settings.networks):
-        progress("Fitting the networks", seed, settings.networks)
-        networks.append(train_network(model, known, lessons.right, settings, seed))
-    return replace(model, networks=networks, description={"settings": asdict(settings)})
 
 
 def correct_ranker(
@@ -120,7 +123,7 @@ def correct_ranker(
     settings: CorrectionSettings = CorrectionSettings(),  # noqa: B008
     progress: Progress = lambda *_: None,
 ) -> ChainRanker:
-    """A penalised linear model, added to the networks' score. It replaces any earlier one."""
+    """A penalised linear model, added to the trees' score. It replaces any earlier one."""
     model = replace(base, correction=Correction(), description={"settings": asdict(settings)})
     lessons = read_lessons(gold, settings.most_pairs, progress)
     progress("Fitting the chain model", 0, 0)

@@ -106,7 +106,7 @@ def tables(
     from resolver.senses.model import SENSE_STARTER, SenseModel
 
     if paths and paper == "versley":
-        records = options.read_gold(paths, encoding=encoding, complete=False)
+        records = options.read_gold(paths, encoding=encoding, complete=True)
         gold = options.parse_gold(records, Pipeline(parser, {"chains"}), gold_trees=gold_trees)
         made = make_versley_tables(gold)
     elif paths:
