@@ -1,12 +1,13 @@
 """How far annotators agree: overall, in pairs, and by word."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations, groupby
+from typing import Any, NamedTuple
 
 from scipy.cluster.hierarchy import DisjointSet
-from sqlalchemy import Select, func, select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from annotator import history
@@ -25,16 +26,19 @@ ANAPHOR_MEASURES = {
 }
 SENSE_MEASURE = {"sense": "Sense"}
 
+WORDS = 30  # The commonest, that a report has.
+
+_LIKENESSES = ("exact", "head", "entity")
+
 Figures = dict[str, Agreement]  # By measure.
 
 
-@dataclass(frozen=True)
-class Labelled:
-    """One item under one measure."""
+class Labelled(NamedTuple):
+    """What an item got under one measure. Many items get the same."""
 
     measure: str
     word: str
-    labels: dict[int, Hashable]  # By person.
+    labels: tuple[tuple[int, Hashable], ...]  # Each person, in order, with their label.
 
 
 @dataclass(frozen=True)
@@ -56,43 +60,45 @@ class Said:
 
 
 def measure(session: Session, kind: str, document_ids: Select) -> Report:
+    return report(kind, Counter(labels_in(session, kind, document_ids)))
+
+
+def labels_in(session: Session, kind: str, document_ids: Select) -> Iterator[Labelled]:
     """Bulk answers, skips, "unsure" and documents put aside do not count."""
-    labelled: list[Labelled] = []
     for document_id, said in groupby(_said(session, kind, document_ids), lambda s: s.document_id):
         if kind == NOUN:
-            labelled += map(_sense_labels, _shared_items(said))
+            yield from map(_sense_labels, _shared_items(said))
         else:
-            labelled += _anaphor_labels(session, document_id, list(said))
-    by_pair, by_word = defaultdict(list), defaultdict(list)
-    for item in labelled:
-        by_word[item.word].append(item)
-        for pair in combinations(sorted(item.labels), 2):
-            by_pair[pair].append(item)
+            yield from _anaphor_labels(session, document_id, list(said))
+
+
+def report(kind: str, labelled: Mapping[Labelled, int]) -> Report:
+    """From how many items got each."""
     measures = SENSE_MEASURE if kind == NOUN else ANAPHOR_MEASURES
+    groups: dict[Any, dict[str, Counter]] = defaultdict(lambda: defaultdict(Counter))
+    sizes: Counter[str] = Counter()
+    pairs = set()
+    for (name, word, labels), size in labelled.items():
+        if name in measures:
+            sizes[word] += size
+            for group in (None, word):
+                groups[group][name][tuple(label for _, label in labels)] += size
+            for (one, ours), (other, theirs) in combinations(labels, 2):
+                pairs.add((one, other))
+                groups[one, other][name][ours, theirs] += size
 
-    def alpha(items: list[Labelled]) -> Figures:
-        return {
-            name: krippendorff([[*i.labels.values()] for i in items if i.measure == name])
-            for name in measures
-        }
-
-    def kappa(pair: tuple[int, int], items: list[Labelled]) -> Figures:
-        return {
-            name: cohen([[i.labels[who] for who in pair] for i in items if i.measure == name])
-            for name in measures
-        }
+    def figures(group: Hashable, coefficient: Callable[..., Agreement]) -> Figures:
+        return {n: coefficient(groups[group][n], own_labels=n in _LIKENESSES) for n in measures}
 
     return Report(
-        alpha(labelled),
-        {pair: kappa(pair, items) for pair, items in sorted(by_pair.items())},
-        {w: alpha(by_word[w]) for w in sorted(by_word, key=lambda w: (-len(by_word[w]), w))},
+        figures(None, krippendorff),
+        {pair: figures(pair, cohen) for pair in sorted(pairs)},
+        {w: figures(w, krippendorff) for w in sorted(sizes, key=lambda w: (-sizes[w], w))[:WORDS]},
     )
 
 
 def _said(session: Session, kind: str, document_ids: Select) -> Iterator[Said]:
-    """All answers in the documents where some item has two, since single ones make entities."""
-    doubled = select(Standing.item_id).group_by(Standing.item_id).having(func.count() > 1)
-    documents = select(Item.document_id).where(Item.id.in_(doubled))
+    """Single answers too, since they make entities."""
     query = (
         select(Item.document_id, Item.id, Item.word, Standing.user_id)
         .add_columns(Decision.kind, Decision.content, Mention.spans)
@@ -101,7 +107,7 @@ def _said(session: Session, kind: str, document_ids: Select) -> Iterator[Said]:
         .join(Standing)
         .join(Decision, Decision.id == Standing.decision_id)
         .outerjoin(Mention, Mention.id == Decision.mention_id)
-        .where(Item.kind == kind, Item.document_id.in_(documents), ~Document.is_aside)
+        .where(Item.kind == kind, ~Document.is_aside)
         .where(Item.document_id.in_(document_ids.correlate(None)))
         .where(~Decision.is_bulk, Decision.kind.not_in(history.DOUBTFUL))
         .order_by(Item.document_id, Item.start, Standing.user_id)
@@ -120,7 +126,7 @@ def _sense_labels(answers: list[Said]) -> Labelled:
     labels = {
         a.user_id: numbers.get(a.content, a.content) if a.kind == SENSE else a.kind for a in answers
     }
-    return Labelled("sense", answers[0].word, dict(labels))
+    return Labelled("sense", answers[0].word, tuple(labels.items()))
 
 
 def _anaphor_labels(session: Session, document_id: int, said: list[Said]) -> Iterator[Labelled]:
@@ -129,12 +135,12 @@ def _anaphor_labels(session: Session, document_id: int, said: list[Said]) -> Ite
     entity_of = entities_by_person(heads, links)
     for answers in _shared_items(said):
         word = answers[0].word
-        yield Labelled("status", word, {a.user_id: Kind(a.kind).status for a in answers})
+        yield Labelled("status", word, tuple((a.user_id, Kind(a.kind).status) for a in answers))
         linked = {a.user_id: unpack_content(a.content) for a in answers if a.kind == Kind.SAME}
         if len(linked) < 2:
             continue
         alike = DisjointSet(linked)
-        for name in ("exact", "head", "entity"):  # Each joins all that the one before it did.
+        for name in _LIKENESSES:  # Each joins all that the one before it did.
             for one, other in combinations(linked, 2):
                 ours, theirs = linked[one], linked[other]
                 if alike.connected(one, other):
@@ -150,4 +156,4 @@ def _anaphor_labels(session: Session, document_id: int, said: list[Said]) -> Ite
                     )
                 ):
                     alike.merge(one, other)
-            yield Labelled(name, word, {who: (answers[0].item_id, alike[who]) for who in linked})
+            yield Labelled(name, word, tuple((who, min(alike.subset(who))) for who in linked))

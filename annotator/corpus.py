@@ -48,6 +48,12 @@ def totals(session: Session, collection_ids: Sequence[int]) -> Totals:
     return Totals(*(session.scalar(count) or 0 for count in counts))
 
 
+def count_documents(session: Session, collection_ids: Sequence[int]) -> int:
+    return (
+        session.scalar(select(func.count()).where(Document.collection_id.in_(collection_ids))) or 0
+    )
+
+
 def list_documents(
     session: Session, collection_ids: Sequence[int], *, offset: int, limit: int
 ) -> list[Progress]:

@@ -1,15 +1,26 @@
-"""Keeps the cache of how the active models do on each gold answer."""
+"""Keeps the caches of how the active models do on each gold answer, and of the team's counts."""
 
 from collections.abc import Iterator
 from math import log
 from typing import Any
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import bindparam, delete, insert, select
 from sqlalchemy.orm import Session
 
-from annotator import caches, gold, senses, versions
+from annotator import caches, gold, senses, team_counts, versions
 from annotator.mentions import answer_of
-from annotator.tables import ANAPHOR, NOUN, SENSES, Analysis, Document, Gold, Outcome, Unjudged
+from annotator.tables import (
+    ANAPHOR,
+    NOUN,
+    SENSES,
+    Analysis,
+    Document,
+    Gold,
+    Item,
+    Outcome,
+    TeamCount,
+    Unjudged,
+)
 from annotator.workspace import Workspace
 from resolver.evaluation.causes import Diagnosis, log_odds, suspicion
 from resolver.lexicon.wordnet import load_wordnet
@@ -27,6 +38,13 @@ SUSPECT_FROM = log(5)  # The model finds its own answer this many times likelier
 
 DOCUMENTS_A_STEP = 20
 
+_ANY_GOLD = (
+    select(Gold.item_id)
+    .join(Item)
+    .where(Item.kind.in_([ANAPHOR, NOUN]), Item.document_id == bindparam("document"))
+    .limit(1)
+)
+
 
 def refresh_some(workspace: Workspace, document_id: int | None = None) -> int:
     """How many documents were judged; none when none is left."""
@@ -36,22 +54,29 @@ def refresh_some(workspace: Workspace, document_id: int | None = None) -> int:
         marks = {
             row.id: row.document_id for row in session.execute(waiting.limit(DOCUMENTS_A_STEP))
         }
-        rows = [row for number in marks.values() for row in _judge(workspace, session, number)]
+        documents = session.scalars(select(Document).where(Document.id.in_(marks.values()))).all()
+        fresh: dict[Any, list[dict[str, Any]]] = {
+            Outcome: [
+                row for document in documents for row in _judge(workspace, session, document)
+            ],
+            TeamCount: [row for d in documents for row in team_counts.rows_of(session, d)],
+        }
     if not marks:
         return 0
     with workspace.writing() as session:
         # A document that has changed meanwhile has a new mark, and waits for its next turn.
         unchanged = delete(Unjudged).where(Unjudged.id.in_(marks)).returning(Unjudged.document_id)
         done = set(session.scalars(unchanged))
-        session.execute(delete(Outcome).where(Outcome.document_id.in_(done)))
-        if rows := [row for row in rows if row["document_id"] in done]:
-            session.connection().execute(insert(Outcome), rows)
+        for table, rows in fresh.items():
+            session.execute(delete(table).where(table.document_id.in_(done)))
+            if kept := [row for row in rows if row["document_id"] in done]:
+                session.connection().execute(insert(table), kept)
     return len(marks)
 
 
-def _judge(workspace: Workspace, session: Session, number: int) -> Iterator[dict[str, Any]]:
-    document = session.get(Document, number)
-    if document is None or document.is_aside:
+def _judge(workspace: Workspace, session: Session, document: Document) -> Iterator[dict[str, Any]]:
+    number = document.id
+    if document.is_aside or not session.scalar(_ANY_GOLD, {"document": number}):
         return
     analysis = session.get(Analysis, number)
     is_analysed = analysis is not None and not analysis.error

@@ -1,19 +1,21 @@
 """How far the work has come, how fast it goes, and how far people lean on the suggestions."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import timedelta
-from statistics import median
+from itertools import accumulate
+from typing import Any
 
-from sqlalchemy import Integer, cast, func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from annotator.tables import CHAINS, DRAFT, Collection, Decision, Gold, Item, Standing, User, now
+from annotator.tables import ANAPHOR, NOUN, Collection, Decision, Gold, Item, Standing, User, now
 from resolver.annotations import Kind
 from resolver.evaluation.metrics import Share
 
-RECENT = timedelta(days=7)
+RECENT_DAYS = 7
+
+_SIZES = ("items", "done", "missing", "to_rule", "gold")
 
 
 @dataclass(frozen=True)
@@ -46,60 +48,75 @@ class Progress:
         return self.missing / self.pace.a_day if self.pace.a_day else None
 
 
-def report(
-    session: Session, collection_ids: Sequence[int]
-) -> tuple[list[Progress], list[tuple[User, str, Pace]]]:
-    """For each collection and kind of item, and for each person and kind of item."""
-    by_collection, by_person = defaultdict(list), defaultdict(list)
+def counts_in(session: Session, document_id: int) -> Counter[tuple]:
+    """All that the report needs of one document, as counts that add up over documents."""
+    found: Counter[tuple] = Counter()
+    here = Item.kind.in_([ANAPHOR, NOUN]), Item.document_id == document_id
+    items = select(Item.kind, Item.missing, Item.needs_ruling, Gold.item_id).outerjoin(Gold)
+    for kind, missing, needs_ruling, has_gold in session.execute(items.where(*here, Item.is_asked)):
+        sizes = 1, missing == 0, missing, needs_ruling, has_gold is not None
+        found.update(
+            {("items", kind, name): size for name, size in zip(_SIZES, sizes, strict=True)}
+        )
     answers = (
-        select(Item.collection_id, Item.kind, Standing.user_id, Standing.created_at)
-        .add_columns(Standing.is_upheld, Decision.milliseconds, Decision.is_bulk)
+        select(Item.kind, Standing.user_id, Standing.created_at, Standing.is_upheld)
+        .add_columns(Decision.milliseconds, Decision.is_bulk)
         .add_columns(Decision.suggestion_visible, Decision.is_accepted)
         .select_from(Standing)
         .join(Item)
         .join(Decision, Decision.id == Standing.decision_id)
-        .where((Item.collection_id + 0).in_(collection_ids), Standing.kind != Kind.SKIPPED)
-        .where(Standing.kind.not_in([CHAINS, DRAFT]))
+        .where(*here, Standing.kind != Kind.SKIPPED)
     )
     for row in session.execute(answers):
-        by_collection[row.collection_id, row.kind].append(row)
-        by_person[row.user_id, row.kind].append(row)
-    counts = (
-        select(
-            Item.collection_id, Item.kind, func.count(), func.sum(cast(Item.missing == 0, Integer))
-        )
-        .add_columns(func.sum(Item.missing), func.sum(cast(Item.needs_ruling, Integer)))
-        .add_columns(func.count(Gold.item_id))
-        .outerjoin(Gold)
-        .where(Item.is_asked, Item.collection_id.in_(collection_ids))
-        .group_by(Item.collection_id, Item.kind)
-    )
+        facts: list[tuple[str, Any]] = [("day", row.created_at.date().toordinal())]
+        if not row.is_bulk and row.milliseconds is not None:
+            facts.append(("seconds", float(f"{row.milliseconds / 1000:.2g}")))
+        if not row.is_bulk and row.suggestion_visible:
+            facts.append(("accepted", row.is_accepted))
+            facts += [("upheld", row.is_upheld)] if row.is_accepted else []
+        found.update(("answers", row.kind, row.user_id, *fact) for fact in facts)
+    return +found
+
+
+def report(
+    session: Session, totals: Iterable[tuple[int, tuple, int]]
+) -> tuple[list[Progress], list[tuple[User, str, Pace]]]:
+    """For each collection and kind of item, and for each person and kind of item."""
+    items: dict[tuple, Counter] = defaultdict(Counter)
+    by_collection: dict[tuple, Counter] = defaultdict(Counter)
+    by_person: dict[tuple, Counter] = defaultdict(Counter)
+    for number, (topic, kind, *rest), size in totals:
+        if topic == "items":
+            items[number, kind][rest[0]] += size
+        elif topic == "answers":
+            by_collection[number, kind][tuple(rest[1:])] += size
+            by_person[rest[0], kind][tuple(rest[1:])] += size
     rows = [
         Progress(
-            session.get_one(Collection, number), kind, *numbers, _pace(by_collection[number, kind])
+            session.get_one(Collection, number),
+            kind,
+            **{name: sizes[name] for name in _SIZES},
+            pace=_pace(by_collection[number, kind]),
         )
-        for number, kind, *numbers in session.execute(counts)
+        for (number, kind), sizes in sorted(items.items())
     ]
-    people = [
-        (session.get_one(User, number), kind, _pace(own))
-        for (number, kind), own in by_person.items()
-    ]
+    people = [(session.get_one(User, n), kind, _pace(own)) for (n, kind), own in by_person.items()]
     return rows, sorted(people, key=lambda row: (row[0].folded_name, row[1]))
 
 
-def _pace(answers: Sequence) -> Pace:
-    moment = now()
-    recent = [a.created_at for a in answers if a.created_at > moment - RECENT]
-    days = (moment - min(recent)).days + 1 if recent else 1
-    looked_at = [a for a in answers if not a.is_bulk]
-    times = [a.milliseconds / 1000 for a in looked_at if a.milliseconds is not None]
-    shown = [a for a in looked_at if a.suggestion_visible]
-    checked = [a.is_upheld for a in shown if a.is_accepted and a.is_upheld is not None]
+def _pace(facts: Counter) -> Pace:
+    days, times = (
+        {v: n for (name, v), n in facts.items() if name == w} for w in ("day", "seconds")
+    )
+    today = now().date().toordinal()
+    recent = {day: size for day, size in days.items() if day > today - RECENT_DAYS}
+    reached = zip(sorted(times), accumulate(times[time] for time in sorted(times)), strict=True)
+    accepted, contradicted = facts["accepted", True], facts["upheld", False]
     return Pace(
-        len(answers),
-        len(recent),
-        len(recent) / days,
-        median(times) if times else None,
-        Share(sum(a.is_accepted for a in shown), len(shown)),
-        Share(checked.count(False), len(checked)),
+        sum(days.values()),
+        sum(recent.values()),
+        sum(recent.values()) / max(today - min(recent, default=today) + 1, 1),
+        next((time for time, size in reached if 2 * size >= sum(times.values())), None),
+        Share(accepted, accepted + facts["accepted", False]),
+        Share(contradicted, contradicted + facts["upheld", True]),
     )

@@ -19,9 +19,10 @@ from statistics import mean
 from sqlalchemy import select
 from workspaces import PASSWORD, analysed, copy_documents
 
-from annotator import accounts, caches, gold, outcomes, training
+from annotator import accounts, caches, decisions, gold, outcomes, training
 from annotator.home import DATABASE_FILE
-from annotator.tables import Outcome
+from annotator.mentions import answer_of
+from annotator.tables import Gold, Outcome
 from annotator.workspace import Workspace
 from resolver.annotations import Kind, targets
 from resolver.evaluation.causes import suspicion
@@ -71,6 +72,18 @@ def planted(documents, chance):
     return sum(order[: len(order) // 5]) / sum(order)
 
 
+def answer_twice(workspace):
+    """So that the Team pages have something to count. The answers repeat the gold."""
+    with workspace.writing() as session:
+        people = [accounts.stand_in(session, name).id for name in ("one", "two")]
+        for row in session.scalars(select(Gold)).all():
+            item, answer = row.decision.item, answer_of(row.decision)
+            for person in people:
+                how = decisions.Circumstances(person, str(item.id), 500 + item.start * 7)
+                decisions.record(session, item, answer, how)
+    judged(workspace)
+
+
 def page_times(seed, home, answers):
     with Workspace(seed).reading() as session:
         have = len(session.scalars(select(Outcome.item_id)).all())
@@ -116,6 +129,7 @@ def main():
         found = [planted(documents, random.Random(trial)) for trial in range(TRIALS)]
         print(f"Switched links in the first fifth: mean {mean(found):.1%}, worst {min(found):.1%}")
         training.retrain(workspace)
+        answer_twice(workspace)
         workspace.engine.dispose()
         small, large = (page_times(seed, folder / str(n), n) for n in (5_000, 50_000))
     for page in PAGES:

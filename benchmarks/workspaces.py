@@ -26,7 +26,7 @@ ANNOTATORS = 20
 SEEDS = 70
 COPIED = (
     "documents analyses items cases predictions mentions decisions links standings gold outcomes"
-).split()
+).split() + ["team_counts"]
 
 
 def analysed(home, records):

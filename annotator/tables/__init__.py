@@ -21,6 +21,8 @@ from annotator.tables.caches import (
     Outcome,
     Prediction,
     Tally,
+    TeamCount,
+    TeamTotal,
     Unjudged,
     WikipediaTopic,
 )
@@ -75,6 +77,8 @@ __all__ = [
     "Standing",
     "Table",
     "Tally",
+    "TeamCount",
+    "TeamTotal",
     "Unjudged",
     "User",
     "Version",

@@ -87,8 +87,27 @@ class Tally(Table):
     size: Mapped[int]
 
 
+class TeamCount(Table):
+    """One of the counts that `team_counts` makes of a document."""
+
+    __tablename__ = "team_counts"
+    document_id: Mapped[int] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    collection_id: Mapped[int]
+    size: Mapped[int]
+
+
+class TeamTotal(Table):
+    """Their sum over a collection, which triggers keep."""
+
+    __tablename__ = "team_totals"
+    collection_id: Mapped[int] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    size: Mapped[int]
+
+
 class Unjudged(Table):
-    """A document whose outcomes are out of date. Each change gives it a new row, by triggers."""
+    """A document whose outcomes and counts are out of date. Triggers give each change a new row."""
 
     __tablename__ = "unjudged"
     __table_args__ = {"sqlite_autoincrement": True}

@@ -68,6 +68,21 @@ def upgrade() -> None:
         ),
     )
     op.create_table(
+        "team_counts",
+        sa.Column("document_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("collection_id", sa.Integer(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("document_id", "key", name=op.f("pk_team_counts")),
+    )
+    op.create_table(
+        "team_totals",
+        sa.Column("collection_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("collection_id", "key", name=op.f("pk_team_totals")),
+    )
+    op.create_table(
         "unjudged",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("document_id", sa.Integer(), nullable=False),

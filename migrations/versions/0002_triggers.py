@@ -16,7 +16,7 @@ def upgrade() -> None:
     columns = ", ".join(_ALIKE)
     new, old = (", ".join(f"{row}.{name}" for name in _ALIKE) for row in ("new", "old"))
     unjudge = "INSERT OR REPLACE INTO unjudged (document_id)"
-    # A stored text never changes and an outcome is only replaced, so their updates need none.
+    # A stored text never changes and outcomes and counts are only replaced, so no update matters.
     triggers = {
         "document_added AFTER INSERT ON documents": (
             "INSERT INTO document_words (rowid, text) VALUES (new.id, new.text)"
@@ -32,17 +32,22 @@ def upgrade() -> None:
         "outcome_deleted AFTER DELETE ON outcomes": (
             f"UPDATE tallies SET size = size - 1 WHERE ({columns}) = ({old})"
         ),
-        "gold_added AFTER INSERT ON gold": (
-            f"{unjudge} SELECT document_id FROM items WHERE id = new.item_id"
+        "count_added AFTER INSERT ON team_counts": (
+            "INSERT INTO team_totals (collection_id, key, size) "
+            "VALUES (new.collection_id, new.key, new.size) "
+            "ON CONFLICT (collection_id, key) DO UPDATE SET size = size + new.size"
         ),
-        "gold_deleted AFTER DELETE ON gold": (
-            f"{unjudge} SELECT document_id FROM items WHERE id = old.item_id"
+        "count_deleted AFTER DELETE ON team_counts": (
+            "UPDATE team_totals SET size = size - old.size "
+            "WHERE collection_id = old.collection_id AND key = old.key"
+        ),
+        "decision_added AFTER INSERT ON decisions": (
+            f"{unjudge} SELECT document_id FROM items WHERE id = new.item_id"
         ),
         "analysis_added AFTER INSERT ON analyses": f"{unjudge} VALUES (new.document_id)",
         "analysis_changed AFTER UPDATE ON analyses": f"{unjudge} VALUES (new.document_id)",
-        "document_moved AFTER UPDATE OF collection_id, is_aside ON documents": (
-            f"{unjudge} VALUES (new.id)"
-        ),
+        "document_new AFTER INSERT ON documents": f"{unjudge} VALUES (new.id)",
+        "document_changed AFTER UPDATE ON documents": f"{unjudge} VALUES (new.id)",
     }
     for when, statement in triggers.items():
         op.execute(f"CREATE TRIGGER {when} BEGIN {statement}; END")

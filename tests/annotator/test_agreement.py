@@ -1,17 +1,19 @@
+from collections import Counter
+
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from nltk.metrics.agreement import AnnotationTask
 from sqlalchemy import select
 
-from annotator import agreement, corpus, decisions, progress
+from annotator import agreement, corpus, decisions, progress, team_counts
 from annotator.coefficients import cohen, krippendorff
 from annotator.decisions import Suggestion
 from annotator.tables import Document, Item, Source
 from resolver.annotations import Answer, Kind
 from resolver.document import Span
 from resolver.evaluation.metrics import Share
-from tests.support import by, decide, span_of
+from tests.support import by, decide, judge_all, span_of
 
 labels = st.sampled_from("abc")
 
@@ -25,25 +27,37 @@ def nltk_task(items):
 @given(st.lists(st.tuples(labels, labels), min_size=1, max_size=30))
 def test_kappa_is_nltks(pairs):
     assume(len({label for pair in pairs for label in pair}) > 1)
-    ours, theirs = cohen(pairs), nltk_task(pairs)
+    ours, theirs = cohen(Counter(pairs)), nltk_task(pairs)
     assert (ours.raw, ours.corrected) == pytest.approx((theirs.avg_Ao(), theirs.kappa()))
 
 
 @given(st.lists(st.lists(labels, min_size=2, max_size=4), min_size=2, max_size=30))
 def test_alpha_is_nltks(items):
     assume(len({label for item in items for label in item}) > 1)
-    assert krippendorff(items).corrected == pytest.approx(nltk_task(items).alpha())
+    assert krippendorff(Counter(map(tuple, items))).corrected == pytest.approx(
+        nltk_task(items).alpha()
+    )
+
+
+@given(st.lists(st.tuples(labels, labels), min_size=2, max_size=30))
+def test_own_labels_count_as_if_no_two_items_shared_one(pairs):
+    task = nltk_task([[(n, label) for label in pair] for n, pair in enumerate(pairs)])
+    ours = (measure(Counter(pairs), own_labels=True).corrected for measure in (cohen, krippendorff))
+    assert tuple(ours) == pytest.approx((task.kappa(), task.alpha()))
 
 
 def test_alpha_of_krippendorffs_worked_example():
     """Four observers, twelve units, missing data: "Computing Krippendorff's Alpha" (2011)."""
     units = "111 2232 3333 3333 2222 1234 4444 1121 2222 555 11 3".split()
-    assert krippendorff(units).corrected == pytest.approx(0.743, abs=5e-4)
+    assert krippendorff(Counter(map(tuple, units))).corrected == pytest.approx(0.743, abs=5e-4)
 
 
 def measured(workspace, kind="anaphor"):
+    judge_all(workspace)
     with workspace.reading() as session:
-        return agreement.measure(session, kind, corpus.ids_in([1]))
+        report = agreement.report(kind, team_counts.labelled(session, [1]))
+        assert report == agreement.measure(session, kind, corpus.ids_in([1]))
+    return report
 
 
 def test_antecedents_are_compared_three_ways(demo, items):
@@ -98,8 +112,9 @@ def test_the_dashboard_counts_accepted_suggestions_that_gold_contradicts(demo, i
             decisions.record(session, session.get(Item, item.id), answer, circumstances, shown)
     decide(demo, "reviewer", items[0], "paper", source=Source.RULING)
     decide(demo, "reviewer", items[1], "clause", source=Source.RULING)
+    judge_all(demo)
     with demo.reading() as session:
-        [anaphors, _], [(_, _, pace)] = progress.report(session, [1])
+        [anaphors, _], [(_, _, pace)] = progress.report(session, team_counts.totals(session, [1]))
     assert (pace.accepted, pace.contradicted) == (Share(3, 3), Share(1, 2))
     assert (anaphors.done, anaphors.missing) == (3, len(items) - 3)
     assert anaphors.hours_left == pytest.approx((len(items) - 3) / 3600)

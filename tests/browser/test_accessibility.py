@@ -10,7 +10,7 @@ from tests.support import agree_with_model, decide, judge_all, suggestions
 from tests.webapp.routes import routes
 
 NOT_PAGES = {"static", "healthz", "guide.keys", "transfers.download", "transfers.release"}
-NOT_PAGES |= {"errors.download", "admin.download", "upkeep.download"}
+NOT_PAGES |= {"errors.download", "admin.download", "upkeep.download_kept"}
 VARIANTS = (
     *("/annotate/3?document=1", "/annotate/2?practice=0", "/annotate/1?rule=1"),
     *("/senses?lemma=dose&uses=1", "/search?q=dose", "/nowhere"),

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from annotator import gold
-from tests.support import answers, set_rules
+from tests.support import answers, judge_all, set_rules
 
 
 def test_two_disagree_and_a_reviewer_rules(new_page, web, sign_in, demo):
@@ -11,6 +11,7 @@ def test_two_disagree_and_a_reviewer_rules(new_page, web, sign_in, demo):
         page.keyboard.type(keys)
         expect(page.locator("#today")).to_have_text("3 today")
 
+    judge_all(demo)
     reviewer = sign_in(web, "reviewer", "/team/agreement", new_page())
     expect(reviewer.locator(".overall").first).to_contain_text("100")
     reviewer.get_by_role("link", name="Adjudicate").click()

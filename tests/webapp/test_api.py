@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from annotator import accounts, api_tokens, gold
 from annotator.roles import ROLES
 from annotator.worker import Worker
 from tests.server import Server
-from tests.support import decide, set_rules, user_id
+from tests.support import REPOSITORY, decide, set_rules, user_id
 from tests.webapp.routes import routes
 
 FOR_ADMINS = {"api.add_documents", "api.start_retraining", "api.get_retraining"}
@@ -149,8 +150,12 @@ def test_a_text_is_resolved_and_a_retraining_followed(demo, client, items, worke
     assert run["versions"][0].startswith("v1 went live"), run
 
 
-def test_schemathesis_finds_no_fault(demo, tmp_path):
+def test_the_manuals_example_runs_and_schemathesis_finds_no_fault(demo, tmp_path):
+    example = re.search(r"(?s)```python\n(.*?)```", (REPOSITORY / "docs/api.md").read_text())[1]
     with Server(demo.home) as server:
+        settings = os.environ | {"WORKBENCH": server.address, "TOKEN": token_of(demo, "annotator")}
+        printed = subprocess.check_output([sys.executable, "-c", example], env=settings, text=True)
+        assert printed == example.rpartition("# ")[2]
         command = [Path(sys.executable).with_name("schemathesis"), "run", "--checks=all"]
         command += [f"{server.address}/api/v1/openapi.json", "--max-examples=15", "--seed=1"]
         command += ["--header", f"Authorization: Bearer {token_of(demo, 'admin')}"]

@@ -8,13 +8,13 @@ from sqlalchemy import select
 from annotator import decisions, remarks
 from annotator.tables import Document, Item, Prediction, Source
 from resolver.document import Span
-from tests.support import by, decide, set_rules
+from tests.support import by, decide, judge_all, set_rules
 from tests.webapp.routes import routes
 
 QUERIES = (
     *("", "document=1", "rule=1", "practice=0", "uses=1&lemma=dose", "whole=1", "collection=1"),
     *("below=0.5", "above=0.5", "answer=same", "answer=disputed", "flagged=1", "q=dose", "by=3"),
-    *("kind=noun&answer=none", "answers=predictions", "answers=gold&format=jsonl"),
+    *("kind=noun&answer=none", "view=all", "view=suspects&kind=noun"),
 )
 
 
@@ -56,9 +56,11 @@ def test_no_route_tells_what_the_model_or_others_said(app, demo, visit, items, n
         noun = session.scalar(select(Item.id).filter_by(word="dose", is_asked=True))
     visitor = visit(name)
     others_answer(demo, items, noun, Span(0, 10), "dose%1:06:00::")
+    judge_all(demo)
     before = everything_seen(app, visitor, noun)
     others_answer(demo, items, noun, Span(14, 23), "")
     reverse_the_model(demo)
+    judge_all(demo)
     after = everything_seen(app, visitor, noun)
     assert [address for address in before if before[address] != after[address]] == []
     for address in ("/annotate/1?", f"/senses/{noun}?"):

@@ -103,6 +103,8 @@ def test_only_the_chosen_collections_train(demo, answered):
 
 
 def test_complete_chains_refit_the_chain_model_and_versleys(demo, answered):
+    with demo.writing() as session:  # Too few for a learning curve, which would take a minute.
+        session.execute(update(Document).values(held_out=Document.id > 11))
     for number in range(1, 13):
         how = by(demo, "annotator")
         with demo.writing() as session:

@@ -17,7 +17,11 @@ blueprint = Blueprint("collections", __name__, url_prefix="/admin/collections")
 @blueprint.get("")
 def show() -> ResponseReturnValue:
     rows = [
-        (row, corpus.totals(reading(), [row.id]), collections.members_of(reading(), row.id))
+        (
+            row,
+            corpus.count_documents(reading(), [row.id]),
+            collections.members_of(reading(), row.id),
+        )
         for row in collections.listed(reading(), viewer().sees)
     ]
     return render_template(
