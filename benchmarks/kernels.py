@@ -22,7 +22,7 @@ from resolver.formats.files import read_treebank
 from resolver.kernels import PartialTreeKernel, SyntacticTreeKernel
 
 DECAY = 0.4
-REPEATS = 7  # The best is kept, since other work on the machine only ever adds time.
+REPEATS = 15  # The best is kept, since other work on the machine only ever adds time.
 
 Indexed = tuple[list[tuple[object, list[int]]], dict[object, list[int]]]
 
@@ -93,10 +93,11 @@ def plain_gram(trees: list[Tree], kernel: str) -> np.ndarray:
     return matrix / np.outer(norms, norms)
 
 
-def timed(work: Callable[[], np.ndarray]) -> tuple[float, np.ndarray]:
-    start = time.perf_counter()
+def timed(work: Callable[[], np.ndarray]) -> tuple[float, float, np.ndarray]:
+    """Seconds by the clock and of CPU, and the result."""
+    start, cpu_start = time.perf_counter(), time.process_time()
     result = work()
-    return time.perf_counter() - start, result
+    return time.perf_counter() - start, time.process_time() - cpu_start, result
 
 
 def main() -> None:
@@ -111,13 +112,13 @@ def main() -> None:
     kind = SyntacticTreeKernel if arguments.kernel == "stk" else PartialTreeKernel
     kernels = [kind(decay=DECAY, threads=threads) for threads in (1, 2)]
     matrix = kernels[0](trees)  # Compiles, or loads numba's cache.
-    runs = [[timed(partial(kernel, trees))[0] for kernel in kernels] for _ in range(REPEATS)]
-    one, two = np.min(runs, axis=0)
+    runs = [[timed(partial(kernel, trees))[:2] for kernel in kernels] for _ in range(REPEATS)]
+    (one, cpu), (two, _) = np.min(runs, axis=0)
     print(f"one thread    {one:8.3f} s")
-    print(f"two threads   {two:8.3f} s  {one / two:.2f} times faster")
+    print(f"two threads   {two:8.3f} s  {one / two:.2f} times faster; needs two idle cores")
     if not arguments.no_plain:
-        seconds, expected = timed(partial(plain_gram, trees, arguments.kernel))
-        print(f"plain Python  {seconds:8.3f} s  {seconds / one:.0f} times slower than one thread")
+        _, seconds, expected = timed(partial(plain_gram, trees, arguments.kernel))
+        print(f"plain Python  {seconds:8.3f} CPU s  {seconds / cpu:.0f} times one thread's")
         print(f"largest difference {np.abs(matrix - expected).max():.1e}")
 
 
