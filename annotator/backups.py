@@ -1,5 +1,6 @@
 """A workspace as one zip: the database, models, releases and secret key, with their checksums."""
 
+import errno
 import hashlib
 import json
 import re
@@ -168,7 +169,9 @@ def _opened(file: Path) -> Iterator[zipfile.ZipFile]:
     try:
         with stream, zipfile.ZipFile(stream) as archive:
             yield archive
-    except _DAMAGE as error:
+    except (*_DAMAGE, OSError) as error:
+        if isinstance(error, OSError) and error.errno != errno.EINVAL:  # A seek to a wrong offset.
+            raise
         raise InputError(f"{file} is damaged, or is not a backup ({error}).") from error
 
 

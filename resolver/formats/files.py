@@ -36,6 +36,7 @@ _STANDOFF = (".ann", ".a2")
 _COMPANIONS = (*_STANDOFF, *TREEBANKS)
 _ARCHIVES = (".zip", ".gz")
 _SETTINGS = (".conf", ".a1")  # brat's configuration, and the BioNLP task's proteins.
+_ENDS_OF_A_MESSAGE = 400  # Characters.
 
 
 def read_paths(
@@ -183,7 +184,10 @@ def _fill(
 
 def _refused(contents: Contents, error: InputError) -> Contents:
     pmids = error.__cause__.pmids if isinstance(error.__cause__, NoAbstracts) else []
-    return replace(contents, error=printable(str(error)), pmids_to_fetch=pmids)
+    message = str(error)
+    if len(message) > 2 * _ENDS_OF_A_MESSAGE:  # It quotes something huge.
+        message = f"{message[:_ENDS_OF_A_MESSAGE]}...{message[-_ENDS_OF_A_MESSAGE:]}"
+    return replace(contents, error=printable(message), pmids_to_fetch=pmids)
 
 
 def _entries(

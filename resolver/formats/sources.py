@@ -74,7 +74,7 @@ def on_disk(path: Path, label: Callable[[Path], str]) -> Source:
         size = path.stat().st_size
     except OSError:
         size = 0  # Opening it will give the cause.
-    return Source(label(path), path, partial(path.open, "rb"), size, neighbour)
+    return Source(label(path), path, lambda: path.open("rb"), size, neighbour)
 
 
 def files_in(folder: Path) -> list[Path]:

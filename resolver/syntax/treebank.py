@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
-
-from nltk import Tree
+from typing import TYPE_CHECKING
 
 from resolver.document import Node, Span
 from resolver.errors import InputError
 from resolver.limits import MAX_TREE_DEPTH
+
+if TYPE_CHECKING:
+    from nltk import Tree
 
 _ESCAPES = {"(": "-LRB-", ")": "-RRB-"}
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
@@ -47,7 +49,9 @@ def base_label(label: str) -> str:
     return label if label.startswith("-") else re.split("[-=]", label)[0]
 
 
-def _split_trees(brackets: str) -> Iterator[Tree]:
+def _split_trees(brackets: str) -> Iterator["Tree"]:
+    from nltk import Tree  # It imports much of SciPy, and most processes only write trees.
+
     depth = opened = 0
 
     def broken(offset: int, cause: str) -> InputError:
@@ -77,7 +81,7 @@ def _unescape(leaf: str) -> str:
     return _ESCAPED_BRACKET.sub(lambda match: _BRACKETS[match[0]], leaf).replace("\\/", "/")
 
 
-def _words(tree: Tree) -> list[str]:
+def _words(tree: "Tree") -> list[str]:
     return [_unescape(leaf) for leaf, tag in tree.pos() if tag != "-NONE-"]
 
 
@@ -88,7 +92,7 @@ class _Aligner:
         self.text = text
         self.position = 0
 
-    def convert(self, tree: Tree) -> tuple[Node, ...]:
+    def convert(self, tree: "Tree") -> tuple[Node, ...]:
         label = base_label(tree.label())
         if label == "-NONE-":
             return ()
