@@ -100,6 +100,6 @@ def log_odds(chance: float, other: float) -> float:
 
 
 def _shares_head(chosen: Candidate, right: Sequence[Candidate], mentions: Sequence[Span]) -> bool:
-    return any(chosen.head == candidate.head for candidate in right) or any(
-        chosen.head.end == mention.end for mention in mentions
-    )
+    if right:
+        return any(chosen.head == candidate.head for candidate in right)
+    return any(chosen.head.end == mention.end for mention in mentions)
