@@ -117,13 +117,16 @@ def seen_by(session: Session, viewer: Viewer, document: Document, *, is_ruling: 
         return replace(found, stored=unpack_chains(rows[0].decision.content or ""), origin="gold")
     if is_blind and not is_ruling:
         return found
-    if links := history.imported_links(session, document.id):
+    links = history.imported_links(session, document.id)
+    if document.has_all_links:
         return replace(
             found, stored=chains_of(Annotations(found.answers, links)), origin="imported"
         )
     suggested = select(Analysis.chains, Analysis.chain_model).filter_by(document_id=document.id)
     packed, model = session.execute(suggested).first() or ("", None)
-    return replace(found, stored=unpack_chains(packed), origin="model", suggested_by=model)
+    links += tuple(links_beside(found.answers, unpack_chains(packed), document.text))
+    stored = chains_of(Annotations(found.answers, links))
+    return replace(found, stored=stored, origin="model", suggested_by=model)
 
 
 def item_of(session: Session, document_id: int) -> Item | None:

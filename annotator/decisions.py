@@ -102,7 +102,7 @@ def uphold(
         "is_bulk": False,
         "is_accepted": False,
     }
-    for answer in sorted(answers, key=lambda d: (d.kind != Kind.SAME, d.id)):
+    for answer in sorted(answers, key=lambda d: (d.kind != Kind.SAME, d.id is None, d.id)):
         session.add(copy_of(answer, **columns))
         columns |= {"request_key": None, "milliseconds": None}
     gold.refresh(session, item)

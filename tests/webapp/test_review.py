@@ -173,3 +173,12 @@ def test_two_models_are_compared_with_what_each_fixed(demo, visit, wrong):
         len(page.xpath(f"//*[@id='{side}']//tbody/tr")) for side in ("fixed", "broken")
     )
     assert ours - theirs == fixed - broken > 0
+
+
+def test_ruling_that_both_are_right_ends_the_error_and_keeps_the_gold(demo, visit, wrong):
+    reviewer = visit("reviewer")
+    first = listed(reviewer.page("/errors"))[0]
+    [both] = reviewer.page(f"/inspect/{first}").xpath("//button[@data-key='t']/@value")
+    act(reviewer, f"/inspect/{first}", both)
+    assert first not in listed(reviewer.page("/errors"))
+    assert " or " in reviewer.page(f"/inspect/{first}").get_element_by_id("gold").text_content()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from annotator import versions
 from annotator.tables import RESOLVER
-from resolver.annotations import Target
+from resolver.annotations import Target, extent
 from resolver.chains.versley.binding import binding_nodes
 from resolver.chains.versley.expletives import salient_tree
 from resolver.document import Anaphor, Candidate, Document, Span
@@ -78,6 +78,7 @@ def inspect(
     search = CandidateFinder(text, sentences).search(site)
     anaphor, other = (model.predict(case) for model in models)
     rows = _rows(anaphor, other, case, target)
+    rows[1:] = sorted(rows[1:], key=lambda row: not row.is_gold)  # So that it is in view.
 
     notable = [row.candidate.span for row in rows if row.is_gold][:1]
     notable += [anaphor.span, *([anaphor.antecedent] if anaphor.antecedent else [])]
@@ -97,6 +98,9 @@ def inspect(
         sentences[min((site.sentence, *site.window))].span.start, sentences[site.sentence].span.end
     )
     shown = passage.around(text, window, marks) if site.earlier else window
+    if target and target.mentions and not any(map(shown.overlaps, target.mentions)):
+        nearest = min(target.mentions, key=lambda span: abs(span.start - case.span.start))
+        shown = extent(sorted([shown, nearest]))
     marks += [Mark(anaphor.antecedent, "linked")] if anaphor.antecedent else []
     marks += [Mark(span, "gold") for span in target.mentions] if target else []
     marks += reasons.shading if reasons else []
@@ -106,7 +110,7 @@ def inspect(
         anaphor,
         other,
         passage.lay_out(text, shown, marks, document.acronyms),
-        shown,
+        Span(min(shown.start, window.start), window.end),
         trees,
         _salient(document, case.span) if case.word == "it" else None,
         rows,

@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 
 from annotator import caches, decisions, gold, outcomes, remarks, undoing
 from annotator.decisions import Circumstances, Suggestion
+from annotator.mentions import MentionRows
 from annotator.packing import unpack_anaphor
 from annotator.tables import NOUN, Gold, Item, Source
 from resolver.annotations import Answer, Kind
@@ -17,6 +18,8 @@ from webapp.access import check_answering, load_item, needs, viewer
 from webapp.answering import forms
 from webapp.answering.saying import say
 from webapp.context import workspace
+
+_ALSO = "also "  # Before an answer that is to be right beside the gold.
 
 blueprint = Blueprint("judging", __name__, url_prefix="/inspect")
 
@@ -63,6 +66,13 @@ def _act(session: Session, item: Item, action: str, how: Circumstances) -> str:
         right = gold.right_answers(session, row or abort(400, "There is no gold to confirm."))
         decisions.uphold(session, item, right, how)
         return f"Confirmed: {item.word} → {say(right[0], 40)}"
+    if action.startswith(_ALSO) and row and item.kind != NOUN:
+        answer = _answer(session, item, action.removeprefix(_ALSO))[0]
+        mentions = MentionRows(session, item.document_id, [answer.anaphor, *answer.antecedents])
+        other = mentions.decision(item, answer, suggestion_visible=True)
+        right = [d for d in gold.right_answers(session, row) if d.content != other.content]
+        decisions.uphold(session, item, [*right, other], how)
+        return f"Both are right for {item.word}."
     if item.kind == NOUN:
         if action not in {"none", *(sense.key for sense in load_wordnet().senses(item.word))}:
             abort(400, "That is not a sense of this noun.")
