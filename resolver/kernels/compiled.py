@@ -9,6 +9,7 @@ import numpy as np
 CORES = numba.config.NUMBA_NUM_THREADS
 
 _compile = numba.njit(cache=True, nogil=True)
+_index = np.uint64
 
 
 @_compile
@@ -82,7 +83,7 @@ def index_forest(
     while size < 2 * len(keys):
         size *= 2
     slot_keys, slot_ends = np.zeros(size, np.int64), np.zeros(size + 1, np.int64)
-    slots, places = np.full(len(keys), -1), np.zeros_like(labels)
+    slots, places = np.full(len(keys), -1), np.full(len(keys), -1)
     for node in range(len(keys)):
         if widths[node] or not by_production:  # A word has no production.
             slot = keys[node] & (size - 1)
@@ -92,12 +93,14 @@ def index_forest(
             slot_ends[slot + 1] += 1
     for slot in range(size):
         slot_ends[slot + 1] += slot_ends[slot]
-    members = np.zeros_like(labels)
+    members = np.zeros((3, slot_ends[size]), np.uint32)  # Each one's tree, first child and width.
     for node in range(len(keys)):
         if slots[node] >= 0:
             places[node] += slot_ends[slots[node]]
-            members[places[node]] = node
-    return keys, widths, firsts, owners, starts, slot_keys, slot_ends, members, places
+            place = places[node]
+            members[0, place], members[1, place] = owners[node], firsts[node]
+            members[2, place] = widths[node]
+    return keys, widths, firsts, starts, slot_keys, slot_ends, members, places
 
 
 @_compile
@@ -105,57 +108,73 @@ def fragments(
     rows: tuple, columns: tuple, paired: bool, partial: bool, decay: float, depth_decay: float
 ) -> np.ndarray:
     """Each node of a row's tree, children first, meets only the columns' nodes with its key."""
-    keys, widths, firsts, _, starts, _, _, _, _ = rows
-    its_keys, its_widths, its_firsts, owners, its_starts, slot_keys, ends, members, places = columns
+    keys, widths, firsts, starts, _, _, _, _ = rows
+    its_keys, _, _, its_starts, slot_keys, ends, members, places = columns
+    owners, its_firsts, its_widths = members[0], members[1], members[2]
     values = np.zeros((len(starts) - 1, 1 if paired else len(its_starts) - 1))
     lows, highs, shifts = np.zeros_like(keys), np.zeros_like(keys), np.zeros_like(keys)
-    shared = np.empty(1024)  # The fragments rooted at two nodes, at shifts[one] + places[other].
+    # The fragments rooted at two nodes, at shifts[one] + places[other]. The first stays zero.
+    shared = np.zeros(1024)
     ended = np.empty(len(its_keys) + 1)
     mask, square = len(slot_keys) - 1, decay * decay
     for tree in range(len(starts) - 1):
-        pairs = 0
+        pairs = 1
         for node in range(starts[tree], starts[tree + 1]):
+            if not partial and not widths[node]:
+                continue
             slot = keys[node] & mask
             while ends[slot] < ends[slot + 1] and slot_keys[slot] != keys[node]:
                 slot = (slot + 1) & mask
             low, high = ends[slot], ends[slot + 1]
-            while paired and low < high and owners[members[low]] < tree:
-                low += 1
-            while paired and low < high and owners[members[high - 1]] > tree:
-                high -= 1
+            if paired:
+                low = _first_from(owners, low, high, tree)
+                high = _first_from(owners, low, high, tree + 1)
             lows[node], highs[node], shifts[node] = low, high, pairs - low
             pairs += high - low
         if pairs > len(shared):
-            shared = np.empty(pairs)
+            shared = np.zeros(2 * pairs)
 
+        sums = values[tree]
         for node in range(starts[tree + 1] - 1, starts[tree] - 1, -1):
             first, width = firsts[node], widths[node]
-            for place in range(lows[node], highs[node]):
-                other = members[place]
-                its_first = its_firsts[other]
-                if partial:
+            # Unsigned indices spare numba its test for counting from the end.
+            low, count = _index(lows[node]), _index(highs[node] - lows[node])
+            out = _index(shifts[node] + lows[node])
+            if partial:
+                for n in range(count):
                     # As for strings, with the children as symbols and every length at once.
-                    its_width = its_widths[other]
+                    its_first, its_width = np.int64(its_firsts[low + n]), its_widths[low + n]
                     value = square
-                    is_blank = True
                     for child in range(first, first + width):
                         running = diagonal = 0.0
-                        for j in range(its_width):
+                        for j in range(np.int64(its_width)):
                             running *= decay
                             if keys[child] == its_keys[its_first + j]:
                                 below = shared[shifts[child] + places[its_first + j]]
                                 here = below * (1.0 + square * diagonal)
                                 running += here
                                 value += here
-                            diagonal = 0.0 if is_blank else ended[j]
+                            diagonal = 0.0 if child == first else ended[j]
                             ended[j] = decay * diagonal + running
-                        is_blank = False
-                    value *= depth_decay
-                else:
-                    value = decay
-                    for j in range(width):
-                        if widths[first + j] and keys[first + j] == its_keys[its_first + j]:
-                            value *= 1.0 + shared[shifts[first + j] + places[its_first + j]]
-                shared[shifts[node] + place] = value
-                values[tree, 0 if paired else owners[other]] += value
+                    shared[out + n] = value * depth_decay
+            elif count:
+                for n in range(count):
+                    shared[out + n] = decay
+                # A child at a time and without branches, which could not be predicted.
+                for j in range(width):
+                    least, most, shift = lows[first + j], highs[first + j], shifts[first + j]
+                    for n in range(count if least < most else _index(0)):
+                        place = places[_index(its_firsts[low + n]) + _index(j)]
+                        is_match = (least <= place) & (place < most)
+                        shared[out + n] *= 1.0 + shared[_index((shift + place) * is_match)]
+            for n in range(count):
+                sums[_index(0) if paired else _index(owners[low + n])] += shared[out + n]
     return values
+
+
+@_compile
+def _first_from(ordered: np.ndarray, low: int, high: int, value: int) -> int:
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ordered[middle] < value else (low, middle)
+    return low

@@ -46,10 +46,12 @@ def test_a_refit_learns_a_groups_own_habit_and_survives_saving(path, tmp_path):
     assert DOSES in chains(load_chain_model(tmp_path / "refitted"), 100)
 
 
-@STARTERS
-def test_links_from_incomplete_documents_do_not_teach_linking_everything(path):
-    model = refit(load_chain_model(path), gold_documents(40, is_complete=False))
+def test_links_from_incomplete_documents_do_not_teach_linking_everything():
+    gold = gold_documents(40, is_complete=False)
+    model = refit(load_chain_model(CHAIN_STARTER), gold)
     assert chains(model, 100) and DOSES not in chains(model, 100)
+    versley = load_chain_model(VERSLEY_STARTER)
+    assert refit(versley, gold).pairs["phrases"] is versley.pairs["phrases"]
 
 
 @STARTERS

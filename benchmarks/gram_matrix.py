@@ -1,6 +1,6 @@
 """The Gram matrix of a treebank's trees: compiled against plain Python, and on two threads.
 
-    python benchmarks/kernels.py TREEBANK [--trees 1000] [--kernel stk|ptk] [--no-plain]
+    python benchmarks/gram_matrix.py TREEBANK [--trees 1000] [--kernel stk|ptk] [--no-plain]
 
 The plain version runs the same algorithm: it indexes each tree once, meets only nodes with equal
 keys, children first, and computes one triangle. Both are timed from NLTK trees to the matrix.
