@@ -8,9 +8,9 @@ import sys
 import time
 import uuid
 from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
-
-import requests
+from urllib.parse import urlencode
 
 from annotator import accounts
 from annotator.analysis import Analyser
@@ -96,25 +96,26 @@ def serving(home):
 
 
 class Person:
-    """Sends what the browser sends."""
+    """Sends what the browser sends, at little cost, since it shares the server's processor."""
 
     def __init__(self, address, name):
-        self.address, self.session = address, requests.Session()
-        self.session.trust_env = False
-        self.token = re.search(r'csrf_token" value="(.+?)"', self.get("/sign-in"))[1]
+        self.connection, self.cookie = HTTPConnection(address.removeprefix("http://")), ""
+        self.token = re.search(r'csrf_token" value="(.+?)"', self.send("GET", "/sign-in"))[1]
         self.post("/sign-in", name=name, password=PASSWORD)
-        self.who = re.search(r'data-who="(.+?)"', self.get("/annotate"))[1]
+        page = self.send("GET", "/annotate")
+        self.who, self.token = (re.search(f'data-{n}="(.+?)"', page)[1] for n in ("who", "csrf"))
         self.page = ""
 
-    def get(self, path):
-        return self.session.get(self.address + path).text
+    def send(self, method, path, body=None, headers=None):
+        self.connection.request(method, path, body, {"Cookie": self.cookie, **(headers or {})})
+        reply = self.connection.getresponse()
+        self.cookie = reply.getheader("Set-Cookie", self.cookie).partition(";")[0]
+        assert reply.status < 400, (path, reply.status)
+        return reply.read().decode()
 
     def post(self, path, headers=None, **form):
-        reply = self.session.post(
-            self.address + path, form | {"csrf_token": self.token}, headers=headers
-        )
-        reply.raise_for_status()
-        return reply.text
+        headers = {"Content-Type": "application/x-www-form-urlencoded", **(headers or {})}
+        return self.send("POST", path, urlencode(form | {"csrf_token": self.token}), headers)
 
     def answer(self):
         """With the first candidate. Gives the seconds until the next item had arrived."""

@@ -3,6 +3,7 @@
 Each POST names its item and carries a request key, so it lands where it was meant and counts once.
 """
 
+import threading
 from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request
@@ -25,6 +26,8 @@ blueprint = Blueprint("answer", __name__)
 blueprint.add_app_template_filter(say)
 
 _NOTICE_WIDTH = 30
+# Threads that answer at once hand the GIL to each other at every query, and all finish late.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 @blueprint.get("")
@@ -77,26 +80,8 @@ def answer(item_id: int) -> ResponseReturnValue:
     way = Way.requested()
     if way.practice:
         return _practise(_load(item_id, way, to_answer=False), way)
-    task, key = question.TASKS[way.kind], forms.request_key()
-    seen = forms.whole_number(request.form["seen"])
-    viewer()
-    with workspace().writing() as session:
-        item = _checked(corpus.item_with_text(session, min(item_id, 2**62)) or abort(404), way)
-        if not (decision := decisions.find_request(session, viewer().id, key)):
-            other = question.standing_for(session, item, way)
-            if other is None or other.id == seen or other.kind == Kind.SKIPPED:
-                decision = task.record(session, item, way)
-            elif task.says_the_same(session, item, other):
-                decision = other
-        if decision:
-            notice, following = _noticed("Saved", decision), _following(session, way, item)
-    if decision is None:
-        who = "Someone has ruled on this" if way.is_ruling else "You answered this in another tab"
-        refusal = f"Not saved. {who} since the page was loaded. Answer again to replace that."
-        return _move_to(way, item, refusal=refusal)
-    if way.is_ruling and not way.in_document:
-        return adjudicate.move_on(item, notice)
-    return _move_to(way, following, notice=notice)
+    with _ONE_AT_A_TIME:
+        return _store(item_id, way)
 
 
 @blueprint.post("/<int:item_id>/<any(flagged, aside, restored):kind>")
@@ -140,6 +125,29 @@ def retrace(step: str) -> ResponseReturnValue:
     if way.is_ruling and (item.kind != way.kind or not way.in_document):
         return adjudicate.move_to(item, notice)
     return _move_to(way, item, notice=notice)
+
+
+def _store(item_id: int, way: Way) -> ResponseReturnValue:
+    task, key = question.TASKS[way.kind], forms.request_key()
+    seen = forms.whole_number(request.form["seen"])
+    viewer()
+    with workspace().writing() as session:
+        item = _checked(corpus.item_with_text(session, min(item_id, 2**62)) or abort(404), way)
+        if not (decision := decisions.find_request(session, viewer().id, key)):
+            other = question.standing_for(session, item, way)
+            if other is None or other.id == seen or other.kind == Kind.SKIPPED:
+                decision = task.record(session, item, way)
+            elif task.says_the_same(session, item, other):
+                decision = other
+        if decision:
+            notice, following = _noticed("Saved", decision), _following(session, way, item)
+    if decision is None:
+        who = "Someone has ruled on this" if way.is_ruling else "You answered this in another tab"
+        refusal = f"Not saved. {who} since the page was loaded. Answer again to replace that."
+        return _move_to(way, item, refusal=refusal)
+    if way.is_ruling and not way.in_document:
+        return adjudicate.move_on(item, notice)
+    return _move_to(way, following, notice=notice)
 
 
 def _practise(item: Item, way: Way) -> ResponseReturnValue:
