@@ -33,7 +33,8 @@ class Kernel(BaseEstimator, ABC):
             return Product(self, other)
         return Scaled(self, other) if isinstance(other, int | float) else NotImplemented
 
-    __rmul__ = __mul__
+    def __rmul__(self, other: float) -> "Kernel":
+        return self.__mul__(other)
 
 
 class Field(Kernel):

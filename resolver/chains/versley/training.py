@@ -55,9 +55,11 @@ def fit_versley(
     kernel = base.kernel if base else kernel
     complete = [item for item in gold if item.is_complete]
     progress("Fitting the expletive classifier", 0, 0)
-    expletives = fit_machine(sample_expletives(gold), EXPLETIVE_LEARNER, base and base.expletives)
+    expletives = fit_machine(
+        sample_expletives(gold), EXPLETIVE_LEARNER, base.expletives if base else None
+    )
     progress("Fitting the alias classifier", 0, 0)
-    aliases = fit_machine(sample_aliases(complete), ALIAS_LEARNER, base and base.aliases)
+    aliases = fit_machine(sample_aliases(complete), ALIAS_LEARNER, base.aliases if base else None)
     progress("Reading the pairs", 0, 0)
     samples = sample_pairs(gold, GROUPS, partial(taken_as_empty, expletives), aliases)
     if not any(examples.has_both for examples in samples.values()):
@@ -69,7 +71,7 @@ def fit_versley(
     for done, (group, examples) in enumerate(samples.items()):
         progress("Fitting the pair classifiers", done, len(GROUPS))
         pairs[group] = fit_machine(
-            examples, pair_learner(group, kernel), base and base.pairs[group]
+            examples, pair_learner(group, kernel), base.pairs[group] if base else None
         )
     settings = {"kernel": kernel, "most_examples": MOST_EXAMPLES, "costs": _COSTS}
     return VersleyModel(expletives, aliases, pairs, kernel, {"settings": settings})
