@@ -108,7 +108,7 @@ def arrange_for(workspace: Workspace, seconds: float) -> bool:
 def _row(document: Document, kind: str, span: Span) -> dict[str, object]:
     word = " ".join(span.of(document.text).lower().split())
     place = {"collection_id": document.collection_id, "start": span.start, "end": span.end}
-    return {"kind": kind, "word": word} | place
+    return {"kind": kind, "word": word, **place}
 
 
 def _triggers(document: Document) -> list[Span]:

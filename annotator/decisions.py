@@ -84,7 +84,7 @@ def record_senses(
     """One answer for some nouns; all but the one `looked_at` are marked as bulk."""
     first = circumstances.columns(session) | {"batch": circumstances.request_key}
     others = first | {"request_key": None, "milliseconds": None}
-    added = []
+    added: list[Decision] = []
     for item, suggestion in zip(items, suggestions, strict=True):
         columns = others if added else first
         decision = sense_decision(item, keys, is_bulk=item is not looked_at, **columns)

@@ -136,7 +136,7 @@ class _Source:
             return Annotations()
         answers = tuple(
             Answer(
-                (a.span,), likely_kind(a, document.text), ((a.antecedent,),) * bool(a.antecedent)
+                (a.span,), likely_kind(a, document.text), ((a.antecedent,),) if a.antecedent else ()
             )
             for a in (unpack_anaphor(row.content) for row in self._predictions(document))
         )

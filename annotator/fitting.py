@@ -32,7 +32,7 @@ class Recipe(NamedTuple):
 def for_resolver(family: str, gold: Examples, progress: Progress, *, grid_search: bool) -> Recipe:
     starter = {"ozyurt": OZYURT_STARTER, "versley": VERSLEY_STARTER}.get(family, STARTER)
     base = versions.load_file(starter, RESOLVER)
-    facts = {
+    facts: dict[str, Any] = {
         "family": family,
         "base": versions.starter_key(starter),
         "feature_set": FEATURE_SET,

@@ -6,6 +6,7 @@ from functools import cache
 
 from sqlalchemy import (
     ColumnElement,
+    Integer,
     Select,
     bindparam,
     delete,
@@ -26,7 +27,7 @@ from resolver.annotations import Kind
 
 LEASE = timedelta(minutes=30)  # From the last answer; then the work counts as abandoned.
 
-_ME = bindparam("me")
+_ME = bindparam("me", type_=Integer)
 _IS_MINE = exists().where(Standing.item_id == Item.id, Standing.user_id == _ME)
 _COVERS = (
     (Lease.document_id == Item.document_id)

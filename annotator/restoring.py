@@ -135,7 +135,7 @@ def read_history(record: Record) -> History | None:
         if act.kind not in _ANSWERS[act.item.kind]:
             continue
         if act.item.kind == ANAPHOR:
-            answer = read_answer(act.anaphor or [], Kind(act.kind), act.antecedents, text)
+            answer = read_answer(act.anaphor or [], Kind(str(act.kind)), act.antecedents, text)
             answers[act.number], contents[act.number] = answer, content_of(answer)
         elif act.item.kind == CHAINS:
             chains = ([read_mention(places, text) for places in chain] for chain in act.chains)

@@ -89,7 +89,7 @@ class PubMed:
         api, key, email = (
             os.environ.get(name, "").strip() for name in (API_SETTING, KEY_SETTING, EMAIL_SETTING)
         )
-        return cls(**{"api": api or API, "key": key or None, "email": email or None} | options)
+        return cls(**{"api": api or API, "key": key or None, "email": email or None, **options})
 
     def count(self, query: str) -> int:
         return self.search(query, 0).count

@@ -74,7 +74,9 @@ def requested_search(kind: str) -> Search:
     given = request.values
     return Search(
         kind,
-        *(given.get(name, "").strip() for name in ("q", "word", "answer")),
+        q=given.get("q", "").strip(),
+        word=given.get("word", "").strip(),
+        answer=given.get("answer", "").strip(),
         by=_number("by"),
         flagged=bool(given.get("flagged")),
         below=given.get("below", type=_fraction),

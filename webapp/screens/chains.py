@@ -58,7 +58,7 @@ def edit(document_id: int) -> ResponseReturnValue:
             messages = {"notice": "Saved"}
         elif _seen(own := chains.seen_by(session, viewer(), document, is_ruling=_is_ruling())):
             edited, current = _apply(own, action, _mention(own, at) if at else None)
-            at, messages = current and _id_of(current), {}
+            at, messages = _id_of(current) if current else None, {}
             if action in _NOTICES:
                 is_complete = action == "complete" or own.is_complete
                 chains.record(session, document, edited, how, is_complete=is_complete)
@@ -129,7 +129,7 @@ def _page(document_id: int, at: str | None, **messages: str) -> ResponseReturnVa
     current = _mention(own, at) if at else next(iter(mentions), None)
 
     def here(mention: Mention | None = current, view: str = "show", **more: Any) -> str:
-        given = {"at": mention and _id_of(mention), "rule": 1 if _is_ruling() else None} | more
+        given = {"at": mention and _id_of(mention), "rule": 1 if _is_ruling() else None, **more}
         return url_for(f"chains.{view}", document_id=document_id, **given)
 
     place = bisect_left(mentions, current) if current else 0
