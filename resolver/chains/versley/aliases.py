@@ -17,7 +17,7 @@ STRING_KERNEL = StringKernel(decay=0.5, max_length=4)
 NAME_KERNEL = PartialTreeKernel(decay=0.8, depth_decay=0.8)
 ALIAS_LEARNER = Learner(RBFKernel(gamma=4).on(0) + NAME_KERNEL.on(1), cost=3, cost_factor=2)
 STRING_LEARNER = Learner(
-    RBFKernel(gamma=4).on(0) + 0.5 * (STRING_KERNEL.on(1) + STRING_KERNEL.on(2)),
+    RBFKernel(gamma=4).on(0) + (STRING_KERNEL.on(1) + STRING_KERNEL.on(2)) * 0.5,
     cost=3,
     cost_factor=2,
 )

@@ -41,7 +41,7 @@ class Terms:
             kernel = SyntacticTreeKernel(decay=TREE_DECAY).on(1) * polynomial + polynomial
         if self.words:
             window = WordSequenceKernel(decay=WORD_DECAY, max_length=LONGEST_SEQUENCE)
-            kernel += WINDOW_WEIGHT * (window.on(2) + window.on(3))
+            kernel += (window.on(2) + window.on(3)) * WINDOW_WEIGHT
         return kernel
 
 
