@@ -14,7 +14,8 @@ from resolver.syntax.sentences import split_sentences
 
 CROSSING = "mentions that cross another of their chain"
 
-_BRACKET = re.compile(r"(\()([^()|]+)(\))?|([^()|]+)(\))|\|")
+# Without the look-behind, a long cell that closes nothing is searched again from each character.
+_BRACKET = re.compile(r"(\()([^()|]+)(\))?|(?<![^()|])([^()|]+)(\))|\|")
 _PART = re.compile(r"(.+)\[(\d{1,3})/(\d{1,3})\]")
 
 

@@ -111,9 +111,15 @@ class _Aligner:
             if self.text.startswith(spelling, start):
                 self.position = start + len(spelling)
                 return Span(start, self.position)
-        spaced = re.compile(r"\s*".join(map(re.escape, word))).match(self.text, start)
-        if spaced:  # One leaf, broken by a line wrap: "wild- type".
-            self.position = spaced.end()
-            return Span(start, self.position)
-        found = self.text[start : start + 20]
-        raise InputError(f"the trees have {word!r} where the text has {found!r} (offset {start})")
+        end = start
+        for character in word:  # One leaf, broken by a line wrap: "wild- type".
+            while self.text[end : end + 1].isspace() and self.text[end] != character:
+                end += 1
+            if not self.text.startswith(character, end):
+                found = self.text[start : start + 20]
+                raise InputError(
+                    f"the trees have {word[:40]!r} where the text has {found!r} (offset {start})"
+                )
+            end += 1
+        self.position = end
+        return Span(start, end)

@@ -1,4 +1,4 @@
-"""Damaged files are read or refused in one line. FUZZ_ROUNDS=20000 searches for longer."""
+"""Damaged files are read or refused in one line. FUZZ_ROUNDS=5000 searches for longer."""
 
 import gzip
 import io
@@ -13,7 +13,7 @@ import pytest
 from resolver.errors import InputError
 from resolver.formats.writers import WRITERS
 from resolver.syntax.treebank import read_trees, write_tree
-from tests.resolver.formats.reading import read
+from tests.resolver.formats.reading import read, read_one
 from tests.resolver.formats.test_readers import CONLL, COREFUD, SOURCES
 from tests.resolver.formats.test_writers import OTHER, RECORD
 
@@ -157,3 +157,11 @@ def test_damaged_trees_are_refused_or_survive_being_written():
             words, [again] = read_trees(write_tree(tree, text))
             assert write_tree(again, words).count("(") == write_tree(tree, text).count("(")
     assert outcomes == {"read", "refused"}
+
+
+def test_a_huge_cell_or_leaf_is_refused_without_being_searched_over_and_over(tmp_path):
+    huge = "a" * 2_000_000  # Squared, this would take hours.
+    error = read_one(tmp_path, "a.conll", CONLL.replace("(7)", huge, 1)).error
+    assert "not a list of mention brackets" in error
+    with pytest.raises(InputError, match="where the text has"):
+        read_trees(f"(S (NN {huge}))", "Rats")
