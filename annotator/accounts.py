@@ -179,8 +179,9 @@ def _insert(session: Session, name: str, hashed: str, role: str) -> User:
         raise InputError(f"There is already a user named {name}.")
     if role == "admin":  # The printed link must not outlive its purpose.
         session.execute(_DROP_FIRST_LINK)
-    secret = {"password_hash": hashed, "sign_in_key": ""}
-    session.add(user := User(name=name, folded_name=fold_name(name), role=role, **secret))
+    session.add(
+        user := User(name=name, folded_name=fold_name(name), role=role, password_hash=hashed)
+    )
     session.flush()
     return user
 

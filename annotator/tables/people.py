@@ -16,7 +16,6 @@ class User(Table):
     password_hash: Mapped[str]
     role: Mapped[str]
     is_active: Mapped[bool] = mapped_column(default=True)
-    sign_in_key: Mapped[str]  # A new one ends every sign-in.
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 

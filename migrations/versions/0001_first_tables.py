@@ -98,7 +98,6 @@ def upgrade() -> None:
         sa.Column("password_hash", sa.String(), nullable=False),
         sa.Column("role", sa.String(), nullable=False),
         sa.Column("is_active", sa.Boolean(), nullable=False),
-        sa.Column("sign_in_key", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_users")),
         sa.UniqueConstraint("folded_name", name=op.f("uq_users_folded_name")),
@@ -416,6 +415,7 @@ def upgrade() -> None:
         ["kind", "is_error", "item_id"],
         unique=False,
     )
+    op.create_index(op.f("ix_outcomes_kind_item_id"), "outcomes", ["kind", "item_id"], unique=False)
     op.create_index(
         op.f("ix_outcomes_kind_suspicion_item_id"),
         "outcomes",

@@ -151,21 +151,21 @@ def parse_gold(
     ]
 
 
-def locate_models(home: Path, name: str) -> tuple[str, str | None]:
-    """The resolver of that name and the sense model, as the workspace has them, if there is one."""
+def locate_models(home: Path, name: str) -> tuple[str, str | None, str | None]:
+    """The resolver of that name, the sense model and the chain model, as any workspace has them."""
     if name == "starter" or not (home / DATABASE_FILE).exists():
-        return name, None
-    from annotator.versions import locate, locate_senses
+        return name, None, None
+    from annotator.versions import locate, locate_chains, locate_senses
     from annotator.workspace import Workspace
 
     workspace = Workspace(home)
-    return locate(workspace, name), str(locate_senses(workspace))
+    return locate(workspace, name), str(locate_senses(workspace)), str(locate_chains(workspace))
 
 
 def analyse_workspace_gold(workspace: "Workspace", parser: str) -> None:
-    from annotator import gold
+    from annotator.examples import gold_documents
 
-    analyse_documents(workspace, parser, gold.document_ids())
+    analyse_documents(workspace, parser, gold_documents())
 
 
 def analyse_documents(workspace: "Workspace", parser: str, ids: "Select") -> "Analyser":

@@ -86,12 +86,13 @@ def resolve(
     from resolver.formats.records import ReadOptions
 
     wanted = {layer.strip().lower() for layer in layers.split(",")} - {"", "anaphors"}
-    model, sense_model = options.locate_models(home, model)
+    model, sense_model, chain_model = options.locate_models(home, model)
     settings: dict[str, Any] = {
         "model": model,
         "parser": parser,
         "layers": sorted(wanted),
         "sense_model": sense_model,
+        "chain_model": chain_model,
     }
     reading = ReadOptions(encoding, gold=False, format=input_format, columns=columns)
     source = _Input(paths, reading)

@@ -36,14 +36,14 @@ def evaluate(
     from resolver.annotations import targets
     from resolver.chains.gold import Labelled
     from resolver.evaluation.coreference import ChainScores
-    from resolver.evaluation.metrics import MEASURES, Scores
+    from resolver.evaluation.metrics import MEASURES, Scores, Share
     from resolver.pipeline import Pipeline, answer
     from resolver.pronouns.examples import analyse_records, examples_of
     from resolver.pronouns.models import load_model
     from resolver.senses.model import SenseModel
     from resolver.senses.training import SENSE_MEASURES, score_senses
 
-    model, sense_model = options.locate_models(home, model)
+    model, sense_model, chain_model = options.locate_models(home, model)
     chosen = load_model(model)
     records = options.read_gold(paths, encoding=encoding, complete=complete)
     is_linked = any(record.annotations.answers or record.annotations.links for record in records)
@@ -51,18 +51,21 @@ def evaluate(
     needs |= {"senses"} if any(record.annotations.senses for record in records) else set()
     pipeline = Pipeline(parser, needs)
     pipeline.sense_model = Path(sense_model or pipeline.sense_model)
+    pipeline.chain_model = Path(chain_model or pipeline.chain_model)
     chainer = pipeline.chainer_for(chosen)
 
     scores, chain_scores, senses = Scores(), ChainScores(), []
     analysed = analyse_records(records, pipeline, gold_trees=gold_trees)
     for record, analysis in tqdm(analysed, total=len(records), unit="doc", delay=2, mininterval=1):
-        examples, its_senses = examples_of(record, analysis, targets(record.annotations))
+        wanted = targets(record.annotations)
+        examples, its_senses = examples_of(record, analysis, wanted)
         senses += its_senses
         if record.annotations.answers or record.annotations.links:
             document = answer(analysis, chosen)
             answers = {anaphor.span: anaphor for anaphor in document.anaphors}
             for example in examples:
                 scores.add(answers[example.case.span], example.target)
+            scores["answers"] += Share(0, len(wanted) - len(examples))  # Never detected.
             gold = Labelled(document, record.annotations, complete)
             chain_scores.add(gold.gold_spans, chainer.chains(document))
 
@@ -123,7 +126,7 @@ def tables(
 
         workspace = Workspace(home)
         options.analyse_workspace_gold(workspace, parser)
-        made = paper_tables(workspace, kernel=kernel)
+        made = paper_tables(workspace, paper=paper, kernel=kernel)
     click.echo("\n".join(table.as_markdown() for table in made))
 
 

@@ -45,10 +45,17 @@ def serve(home: Path, host: str, port: int, url: str | None, proxy: str, parser:
 
 
 @click.command()
-@options.family
+@click.option(
+    "--family",
+    type=click.Choice(["default", "ozyurt", "versley"]),
+    default="default",
+    show_default=True,
+    help="The kind of resolver.",
+)
+@click.option("--grid-search", is_flag=True, help="Choose the SVM's costs by cross-validation.")
 @options.parser
 @click.pass_obj
-def train(home: Path, family: str, parser: str) -> None:
+def train(home: Path, family: str, grid_search: bool, parser: str) -> None:
     """Retrain the resolver and the sense combiner on the workspace's gold, as Retrain does."""
     from annotator import training
     from annotator.workspace import Workspace
@@ -57,7 +64,7 @@ def train(home: Path, family: str, parser: str) -> None:
     with workspace.reading() as session:
         training.check_gold(session)
     options.analyse_workspace_gold(workspace, parser)
-    for version in training.retrain(workspace, family=family):
+    for version in training.retrain(workspace, family=family, grid_search=grid_search):
         click.echo(training.describe(version))
 
 
