@@ -152,11 +152,9 @@ def count_gold(session: Session, kind: str) -> tuple[int, int]:
 
 
 def is_behind(session: Session, collection_ids: Sequence[int]) -> bool:
-    theirs = select(Unjudged.id).join(Document, Document.id == Unjudged.document_id)
-    return (
-        session.scalar(theirs.where((Document.collection_id + 0).in_(collection_ids)).limit(1))
-        is not None
-    )
+    its_own = select(Document.collection_id).where(Document.id == Unjudged.document_id)
+    theirs = select(Unjudged.id).where(its_own.scalar_subquery().in_(collection_ids))
+    return session.scalar(theirs.limit(1)) is not None
 
 
 def _conditions(table: Any, wanted: Filter, collection_ids: Sequence[int]) -> list[ColumnElement]:

@@ -7,7 +7,6 @@ It needs `pip install biopython`. The file repeats the folder's articles under n
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,7 +16,7 @@ from pathlib import Path
 
 import requests
 from numpy import percentile
-from workspaces import Person, seed, serving
+from workspaces import Person, grown, seed, serving
 
 RECORDS = 30_000
 ANAPHORA = Path(sys.executable).with_name("anaphora")
@@ -44,11 +43,11 @@ def write_file(folder, path, count):
 
 
 def cost(*command):
-    """Seconds, and peak megabytes."""
+    """Seconds, peak megabytes, and CPU seconds."""
     start = time.perf_counter()
     _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
     assert status == 0
-    return time.perf_counter() - start, usage.ru_maxrss / 1000
+    return time.perf_counter() - start, usage.ru_maxrss / 1000, usage.ru_utime + usage.ru_stime
 
 
 def beside_people(home, path):
@@ -96,11 +95,11 @@ def main():
         print(
             f"{RECORDS:,} records, {large.stat().st_size / 1e6:.0f} MB: import {many[0]:.0f} s and "
             f"{many[1]:.0f} MB; Entrez.read {theirs[0]:.0f} s and {theirs[1]:.0f} MB; "
-            f"{many[0] / theirs[0]:.2f} times its time; "
+            f"{many[0] / theirs[0]:.2f} times its time, {many[2] / theirs[2]:.2f} its CPU time; "
             f"{many[1] / few[1]:.2f} times a tenth's memory"
         )
         source = seed(Path(*kept) if kept else folder / "seed", abstracts)
-        beside_people(shutil.copytree(source, folder / "busy"), large)
+        beside_people(grown(source, folder / "busy", 700), large)
 
 
 if __name__ == "__main__":

@@ -51,6 +51,7 @@ class Outcome(Table):
 
     __tablename__ = "outcomes"
     __table_args__ = (
+        Index(None, "kind", "item_id"),
         Index(None, "kind", "is_error", "item_id"),
         Index(None, "kind", "cause", "item_id"),
         Index(None, "kind", "suspicion", "item_id"),
