@@ -1,4 +1,4 @@
-"""Limits on input. docs/formats.md lists them."""
+"""Limits on input. docs/limits.md lists them."""
 
 import re
 
