@@ -1,15 +1,20 @@
 """Pretrained encoders: from the user's folder, the Hugging Face cache, or a download."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
+
+from tokenizers import Tokenizer
 
 from resolver.errors import ModelError
 
 FOLDER_SETTING = "ANAPHORA_ENCODERS"
 MAX_PIECES = 510  # Both encoders read 512, with a start and an end mark.
 _PIECES_A_BATCH = 700
+_WORDS_REMEMBERED = 20_000
 _FILES = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
 
 
@@ -39,27 +44,41 @@ def encoder_folder(name: str) -> Path:
     return Path(paths[0]).parent
 
 
-def load_encoder(name: str, **settings: Any) -> tuple[Any, Any]:
-    """The tokenizer and the frozen model. Settings override the model's configuration."""
+def load_encoder(name: str) -> Any:
+    """The frozen PyTorch model, for training. Everything else runs `resolver.transformer`."""
     folder = encoder_folder(name)
     import transformers
 
-    # Loading only the lower layers makes it list every weight that it left out.
-    transformers.logging.set_verbosity_error()
+    transformers.logging.set_verbosity_error()  # Or it lists every weight that it left out.
     transformers.logging.disable_progress_bar()
-    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-    model = transformers.AutoModel.from_pretrained(folder, add_pooling_layer=False, **settings)
+    model = transformers.AutoModel.from_pretrained(folder, add_pooling_layer=False)
     transformers.logging.enable_progress_bar()  # The same switch hides those of downloads.
-    return tokenizer, model.eval().requires_grad_(False)
+    return model.eval().requires_grad_(False)
 
 
-def word_pieces(tokenizer: Any, words: Sequence[str], *, most: int) -> list[list[int]]:
-    """At least one piece id for each word; a long word keeps its first and last few."""
-    half = most // 2
-    encoded = tokenizer(list(words), add_special_tokens=False, split_special_tokens=True)
-    return [
-        ids[:half] + ids[half:][-half:] or [tokenizer.unk_token_id] for ids in encoded["input_ids"]
-    ]
+class Vocabulary:
+    """Cuts words into an encoder's pieces."""
+
+    def __init__(self, name: str, *, most_pieces: int) -> None:
+        self._tokenizer = Tokenizer.from_file(str(encoder_folder(name) / "tokenizer.json"))
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a text is only text.
+        self._half = most_pieces // 2
+        self._unknown = self._tokenizer.token_to_id("[UNK]") or self._tokenizer.token_to_id("<unk>")
+        self.start, self.end = self._tokenizer.encode("").ids
+        self._cut = lru_cache(_WORDS_REMEMBERED)(self._cut_afresh)
+
+    def pieces(self, words: Iterable[str]) -> list[list[int]]:
+        """At least one for each word; a long word keeps its first and last few."""
+        return list(map(self._cut, words))
+
+    def marked(self, pieces: Iterable[Sequence[int]]) -> list[int]:
+        return [self.start, *chain.from_iterable(pieces), self.end]
+
+    def _cut_afresh(self, word: str) -> list[int]:
+        ids = self._tokenizer.encode(word, add_special_tokens=False).ids
+        return ids[: self._half] + ids[self._half :][-self._half :] or [self._unknown]
 
 
 def batches_by_length(lengths: Sequence[int]) -> Iterator[list[int]]:

@@ -13,9 +13,9 @@ from resolver.document import Anaphor, Document, Node, Sentence, Span, fingerpri
 from resolver.lexicon.acronyms import find_acronyms, may_declare
 from resolver.lexicon.wordnet import load_wordnet
 from resolver.limits import check_text
-from resolver.pronouns.anaphors import Site, find_sites
+from resolver.pronouns.anaphors import Site, find_sites, narrow
 from resolver.pronouns.candidates import CandidateFinder, Search
-from resolver.pronouns.cases import ENCODED, PAPER, PARSED, Case, Features
+from resolver.pronouns.cases import FAST, FEATURE_SETS, PAPER, PARSED, Case, Features
 from resolver.pronouns.models import Model
 from resolver.pronouns.ozyurt.features import Encyclopedia, PaperFeatures
 from resolver.pronouns.syntax_features import SyntaxFeatures
@@ -73,7 +73,7 @@ class Pipeline:
             check_text(text)
         given = zip(texts, given_trees or [()] * len(texts), strict=True)
         documents = [Document(text, self._sentences(text, trees)) for text, trees in given]
-        sites = [find_sites(document.text, document.sentences) for document in documents]
+        sites = list(map(self._sites, documents))
         analyses = list(map(self._read_words, self._parse(documents, sites)))
         documents = [analysis.document for analysis in analyses]
         searches = [
@@ -86,6 +86,11 @@ class Pipeline:
         covered = trees[-1].span.end if trees else 0
         rest = self.parser.split(" " * covered + text[covered:])
         return (*map(Sentence.from_tree, trees), *rest)
+
+    def _sites(self, document: Document) -> list[Site]:
+        text, sentences = document.text, document.sentences
+        sites = find_sites(text, sentences)
+        return [narrow(site, text, sentences) for site in sites] if FAST in self.needs else sites
 
     def _parse(self, documents: list[Document], sites: list[list[Site]]) -> list[Document]:
         sentences = [list(document.sentences) for document in documents]
@@ -139,16 +144,17 @@ class Pipeline:
     def _features(
         self, documents: list[Document], searches: list[list[Search]]
     ) -> Sequence[Sequence[Features | None]]:
-        if ENCODED not in self.needs or not any(searches):
+        if self.needs.isdisjoint(FEATURE_SETS) or not any(searches):
             return [[None] * len(its_searches) for its_searches in searches]
-        encoded = self._encoder.compute(list(zip(documents, searches, strict=True)))
+        encoded = map(self._encoder.compute, documents, searches)
         return list(map(_join_features, documents, searches, encoded))
 
     @cached_property
     def _encoder(self) -> "EncoderFeatures":
         from resolver.pronouns.encoder_features import EncoderFeatures
 
-        return EncoderFeatures()
+        [need] = self.needs.intersection(FEATURE_SETS)
+        return EncoderFeatures(FEATURE_SETS[need])
 
 
 def answer(analysis: Analysis, model: Model) -> Document:
@@ -181,13 +187,13 @@ def batch_by_size(items: Iterable[T], characters: Callable[[T], int]) -> Iterato
 def _join_features(
     document: Document, searches: list[Search], readings: list["Reading"]
 ) -> list[Features]:
+    if not searches:
+        return []
     syntax = SyntaxFeatures(document.text, document.sentences)
     return [
         Features(
             anaphor_syntax=np.array([*syntax.of_anaphor(search).values()], dtype=np.float16),
-            pair_syntax=np.array(
-                [[*r.values()] for r in syntax.of_candidates(search)], dtype=np.float16
-            ),
+            pair_syntax=syntax.table(search),
             **reading._asdict(),
         )
         for search, reading in zip(searches, readings, strict=True)

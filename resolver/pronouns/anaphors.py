@@ -2,7 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
 
 from resolver.annotations import Kind
 from resolver.document import Anaphor, Node, Sentence, Span, Status
@@ -16,6 +18,7 @@ WORDS = ("it", "they", "them", *POSSESSIVES, *DEMONSTRATIVES)
 
 WINDOW_SENTENCES = 2  # Before the anaphor's own.
 FURTHEST_SENTENCE = 20  # For demonstratives: longer than abstracts, far shorter than articles.
+_OPENING_TOKENS = 8  # A personal pronoun further into its sentence seldom points out of it.
 
 # Nouns with which authors point at their own paper or its findings.
 PAPER_NOUNS = frozenset(
@@ -64,6 +67,26 @@ def find_sites(text: str, sentences: Sequence[Sentence]) -> list[Site]:
     return sites
 
 
+def narrow(site: Site, text: str, sentences: Sequence[Sentence]) -> Site:
+    """For the fast model: only the sentences that nearly always hold the antecedent."""
+    tokens = sentences[site.sentence].tokens
+    place = bisect_right(tokens, site.trigger)
+    stays_within = site.word not in DEMONSTRATIVES and place > _OPENING_TOKENS
+    window = () if stays_within else site.window[:1]
+    if site.word not in DEMONSTRATIVES:
+        return replace(site, window=window)
+    # Its noun is not known before parsing, but is among the next few words.
+    following = (singular(token.of(text)) for token in tokens[place : place + 2])
+    nouns = {word for word in following if len(word) > 3} - PAPER_NOUNS
+    repeating = (
+        number
+        for number in (*site.window, *site.earlier)
+        if any(singular(token.of(text)) in nouns for token in sentences[number].tokens)
+    )
+    nearest = list(islice(repeating, 1)) if nouns else []
+    return replace(site, window=window, earlier=tuple(n for n in nearest if n not in window))
+
+
 @dataclass(frozen=True)
 class Occurrence:
     """An anaphor in its tree."""
@@ -100,6 +123,7 @@ def likely_kind(anaphor: Anaphor, text: str) -> Kind:
     return Kind.PAPER if singular(words[-1]) in PAPER_NOUNS else Kind.NOTHING
 
 
+@lru_cache(20_000)
 def singular(noun: str) -> str:
     """Enough morphology to see that two nouns are the same word."""
     noun = noun.lower()

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from resolver.document import Candidate, Node, Sentence
+from resolver.document import Candidate, Node, Sentence, Span
 from resolver.pronouns import hobbs
 from resolver.pronouns.anaphors import DEMONSTRATIVES, Occurrence, Site, locate, singular
+from resolver.pronouns.wording import wording
 from resolver.syntax.heads import CLAUSES, NOUN_TAGS, Phrase, noun_phrases, word_number
 
 MOST_CANDIDATES = 150  # Reached only in long lists; it bounds the memory for one anaphor.
@@ -34,6 +35,7 @@ class CandidateFinder:
         self.text = text
         self.sentences = sentences
         self._phrases: dict[int, list[Phrase]] = {}
+        self._wordings: dict[Phrase, tuple[Span, Span]] = {}
 
     def search(self, site: Site) -> Search:
         occurrence = locate(site, self._tree(site.sentence))
@@ -43,7 +45,7 @@ class CandidateFinder:
         number = word_number(site.word)
         offers: dict[object, Offer] = {}
         for source, phrase in self._in_order(site, occurrence, steps, back):
-            span = phrase.span
+            span = self._wording(phrase, occurrence.span)
             if span not in offers and not span.overlaps(occurrence.span):
                 agrees = number.agrees_with(phrase.number(self.text))
                 candidate = Candidate(
@@ -74,6 +76,12 @@ class CandidateFinder:
         elif _may_be_cataphor(occurrence):
             after = (p for p in near if p.span.start >= site.trigger.end and p.widest.children)
             yield from (("cataphor", phrase) for phrase in after)
+
+    def _wording(self, phrase: Phrase, anaphor: Span) -> Span:
+        if phrase not in self._wordings:
+            self._wordings[phrase] = (phrase.span, wording(phrase, self.text))
+        short, full = self._wordings[phrase]
+        return short if full.overlaps(anaphor) else full
 
     def _is_name_or_conjunct(self, noun: Phrase) -> bool:
         """Nouns with no phrase of their own: "IL-2 expression", "mice and rats"."""

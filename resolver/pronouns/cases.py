@@ -6,12 +6,24 @@ import numpy as np
 
 from resolver.document import Candidate, Document, Span
 
-# Names the columns below. Stored models depend on them, so other columns need another name.
-FEATURE_SET = "syntax-roberta-1"
-ENCODER = "FacebookAI/roberta-base"
+# What a model can need: the default's features, the fast ones, Ozyurt's, or every tree.
+ENCODED, FAST, PAPER, PARSED = "encoded", "fast", "paper", "parsed"
 
-# What a model can need: the default's features, those of Ozyurt's paper, or every tree.
-ENCODED, PAPER, PARSED = "encoded", "paper", "parsed"
+
+@dataclass(frozen=True)
+class FeatureSet:
+    name: str  # Stored models depend on the columns, so other columns need another name.
+    encoder: str
+    layers: int  # Whose attention is read. The last one's states are never computed.
+    compared_states: tuple[int, ...]  # By the number of layers below them.
+    pieces_ahead: int  # How far past an anaphor the encoder reads.
+
+
+FEATURE_SETS = {
+    ENCODED: FeatureSet("syntax-roberta-2", "FacebookAI/roberta-base", 8, (0, 2, 4, 6, 7), 32),
+    FAST: FeatureSet("syntax-distilroberta-1", "distilbert/distilroberta-base", 5, (0, 2, 4), 12),
+}
+FEATURE_SET, ENCODER = FEATURE_SETS[ENCODED].name, FEATURE_SETS[ENCODED].encoder
 
 PaperValues = dict[str, str | int | float | bool]
 

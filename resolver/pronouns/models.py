@@ -15,6 +15,7 @@ from resolver.pronouns.ozyurt.model import OzyurtModel
 from resolver.pronouns.svm import SvmModel
 
 STARTER = STARTERS / "resolver.safetensors"
+FAST_STARTER = STARTERS / "fast.safetensors"
 OZYURT_STARTER = STARTERS / "ozyurt.safetensors"
 
 Trained = SvmModel | OzyurtModel
@@ -63,6 +64,8 @@ def load_model(name: str) -> Model:
         return BASELINES[name]
     if name in {"default", "starter"}:
         return SvmModel.load(STARTER)
+    if name == "fast":
+        return SvmModel.load(FAST_STARTER)
     if name == "ozyurt":
         return OzyurtModel.load(OZYURT_STARTER)
     if name == "versley":
@@ -70,6 +73,6 @@ def load_model(name: str) -> Model:
     if (path := Path(name)).is_file():
         return load_versley(path) if kind_of(path) == KIND else load_trained(path)
     raise ModelError(
-        f"There is no model {name!r}: use default, starter, ozyurt, versley, "
+        f"There is no model {name!r}: use default, starter, fast, ozyurt, versley, "
         f"{', '.join(BASELINES)}, a stored version such as v1, or a model file."
     )

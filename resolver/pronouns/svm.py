@@ -16,11 +16,15 @@ from resolver.arrays import load_arrays, save_arrays
 from resolver.document import Anaphor, Status
 from resolver.errors import ModelError
 from resolver.pronouns.anaphors import DEMONSTRATIVES
-from resolver.pronouns.cases import ENCODED, FEATURE_SET, Case
+from resolver.pronouns.cases import ENCODED, FEATURE_SETS, Case
 
 RANKERS = ("personal", "demonstrative")
 CLASSIFIERS = ("expletive", "unlinked")
 FOLDS = 5
+
+_SCALES = ("pair_scale", "anaphor_mean", "anaphor_scale")
+_BENEFIT = 0.1  # The share of its chance that a link keeps if it is ruled out.
+_SHARPNESS = 3.0  # About the slope that calibration finds for a ranker's scores.
 
 Weights = Mapping[str, np.ndarray]  # By ranker or classifier.
 
@@ -38,6 +42,7 @@ class Scaling:
     pair_scale: np.ndarray
     anaphor_mean: np.ndarray
     anaphor_scale: np.ndarray
+    named_columns: int  # How many of a pair's come from the syntax features; those are first.
 
     def pairs(self, case: Case) -> np.ndarray:
         if not case.candidates:
@@ -45,10 +50,16 @@ class Scaling:
         return pair_values(case) * self.pair_scale
 
     def anaphor(self, case: Case, candidate_scores: np.ndarray) -> np.ndarray:
-        """Ends with how good the best candidate looks, and a constant for the intercept."""
+        """Ends with what the best candidates are like, and a constant for the intercept."""
+        assert case.features is not None
         own = (anaphor_values(case) - self.anaphor_mean) * self.anaphor_scale
         scores = np.sort(np.append(candidate_scores, [-1.0, -1.0]))
-        return np.append(own, [scores[-1] - np.median(scores), scores[-1] - scores[-2], 1.0])
+        leads = [scores[-1] - scores[len(scores) // 2], scores[-1] - scores[-2]]
+        shares = np.exp(_SHARPNESS * (candidate_scores - scores[-1]))
+        best = np.zeros(self.named_columns)
+        if case.candidates:
+            best += shares / shares.sum() @ case.features.pair_syntax.astype(np.float32)
+        return np.concatenate([own, best, leads, [1.0]])
 
 
 def pair_values(case: Case) -> np.ndarray:
@@ -56,6 +67,15 @@ def pair_values(case: Case) -> np.ndarray:
     assert features is not None
     blocks = [features.pair_syntax, features.pair_attention, features.pair_similarity]
     return np.hstack(blocks, dtype=np.float32)
+
+
+def _is_ruled_out(case: Case, candidate: int) -> bool:
+    """A name for the paper, such as "this study", is linked only to another such name.
+
+    Articles mostly do have one, out of reach, so the classifier cannot learn this from them.
+    """
+    assert case.features is not None
+    return bool(case.features.pair_syntax[candidate, 0])
 
 
 def anaphor_values(case: Case) -> np.ndarray:
@@ -72,7 +92,7 @@ class SvmModel:
     fold_weights: tuple[Weights, ...]
     calibration: Mapping[str, tuple[float, float]]  # Slope and offset, from scores to log-odds.
     trained_on: frozenset[str]
-    link_threshold: float  # The least probability of having an antecedent at which one is given.
+    least_odds: float  # Of the best candidate against having none, for a link to be made.
     description: Mapping[str, Any] = field(default_factory=dict)
     needs: frozenset[str] = frozenset({ENCODED})
 
@@ -85,11 +105,12 @@ class SvmModel:
         shares = (
             softmax(self._log_odds(ranker_of(case), scores)) if case.candidates else np.zeros(0)
         )
-        candidates = tuple(
-            replace(case.candidates[n], probability=linked * float(shares[n]))
-            for n in np.argsort(-shares, kind="stable")
-        )
-        if linked >= self.link_threshold:
+        order = np.argsort(-shares, kind="stable").tolist()
+        if order and _is_ruled_out(case, order[0]):
+            no_antecedent, linked = no_antecedent + linked * (1 - _BENEFIT), linked * _BENEFIT
+        chances = (linked * shares).tolist()
+        candidates = tuple(replace(case.candidates[n], probability=chances[n]) for n in order)
+        if candidates and candidates[0].probability >= self.least_odds * (1 - linked):
             status = Status.RESOLVED
         else:
             status = (
@@ -115,19 +136,24 @@ class SvmModel:
             for name in self.weights
         }
         header = {
-            "feature_set": FEATURE_SET,
+            "feature_set": FEATURE_SETS[min(self.needs)].name,
+            "named_columns": self.scaling.named_columns,
             "calibration": dict(self.calibration),
             "trained_on": sorted(self.trained_on),
-            "link_threshold": self.link_threshold,
+            "least_odds": self.least_odds,
             "description": dict(self.description),
         }
-        arrays = {name: a.astype(np.float32) for name, a in (stacked | vars(self.scaling)).items()}
+        scales = {name: getattr(self.scaling, name) for name in _SCALES}
+        arrays = {name: a.astype(np.float32) for name, a in (stacked | scales).items()}
         save_arrays(path, "resolver", arrays, header)
 
     @classmethod
     def load(cls, path: Path) -> "SvmModel":
         arrays, header = load_arrays(path, "resolver")
-        if header["feature_set"] != FEATURE_SET:
+        needs = {
+            need for need, known in FEATURE_SETS.items() if known.name == header["feature_set"]
+        }
+        if not needs:
             raise ModelError(
                 f"{path} needs the features {header['feature_set']}: upgrade to use it."
             )
@@ -136,11 +162,12 @@ class SvmModel:
             for row in range(FOLDS + 1)
         )
         return cls(
-            Scaling(arrays["pair_scale"], arrays["anaphor_mean"], arrays["anaphor_scale"]),
+            Scaling(**{n: arrays[n] for n in _SCALES}, named_columns=header["named_columns"]),
             weights,
             tuple(folds),
             {name: (slope, offset) for name, (slope, offset) in header["calibration"].items()},
             frozenset(header["trained_on"]),
-            header["link_threshold"],
+            header["least_odds"],
             header["description"],
+            frozenset(needs),
         )

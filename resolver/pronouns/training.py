@@ -7,7 +7,7 @@ from math import log
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import logsumexp
+from scipy.special import logsumexp, softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
@@ -30,25 +30,28 @@ from resolver.pronouns.svm import (
 
 @dataclass(frozen=True)
 class Settings:
-    ranker_cost: float = 0.01
+    ranker_cost: float = 0.03
+    rounds: int = 4
+    focus: float = 3.0  # How sharply a round favours the strongest rivals.
     classifier_cost: float = 0.03
     # Syntax features count as they are. The encoder has many columns, so each must count for less.
     attention_scale: float = 0.6
-    similarity_scale: float = 0.4  # These two in standard deviations.
-    state_scale: float = 0.1
+    similarity_scale: float = 0.3  # These two in standard deviations.
+    state_scale: float = 0.04
     far_link_weight: float = 0.3  # Articles have more links beyond the window than abstracts do.
-    link_threshold: float = 0.3  # Below a half, since a missed link is worse than a doubtful one.
+    least_odds: float = 0.7  # Below one, since a missed link is worse than a doubtful one.
     least_to_calibrate: int = 30  # Of each outcome; with fewer, a correction keeps its base's.
 
 
 STARTER_SETTINGS = Settings()
-CORRECTION_SETTINGS = Settings(ranker_cost=0.001, classifier_cost=0.01)
+CORRECTION_SETTINGS = Settings(ranker_cost=0.005, rounds=1, focus=2.0, classifier_cost=0.01)
 
 # A correction gets the base's score as one more column, this much larger so that the SVM pays
 # almost nothing for relying on it; and is never let shrink the base below the least share.
 _BASE_COLUMN_SCALE = 30.0
 _LEAST_BASE_SHARE = 0.5
 _LEAST_DEVIATION = 0.01
+_LEAST_THREAT = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +64,12 @@ class Example:
         return np.array(self.target.matches(self.case.candidates), dtype=bool)
 
     @property
+    def nearness(self) -> np.ndarray:
+        """What ranks the candidates until there are weights."""
+        distances = [abs(self.case.span.start - c.head.start) for c in self.case.candidates]
+        return -np.log1p(distances) / 2
+
+    @cached_property
     def is_near(self) -> bool:
         matched = zip(self.case.candidates, self.right, strict=True)
         return any(is_right and candidate.source != "earlier" for candidate, is_right in matched)
@@ -83,9 +92,10 @@ def fit(
     if base is None:
         base = _blank_model(examples, settings)
     fitted = []
+    tables = [(example, base.scaling.pairs(example.case)) for example in examples]
     for fold, start in [(None, base.weights), *enumerate(base.fold_weights)]:
-        kept = [example for example in examples if fold_of(example.case.document) != fold]
-        fitted.append(_fit_weights(kept, base.scaling, start, settings))
+        kept = [table for table in tables if fold_of(table[0].case.document) != fold]
+        fitted.append(_fit_tables(kept, base.scaling, start, settings))
         progress(len(fitted), FOLDS + 1)
     model = replace(
         base,
@@ -117,58 +127,77 @@ def _blank_model(examples: Sequence[Example], settings: Settings) -> SvmModel:
         pair_scale,
         np.mean([anaphor_values(case) for case in offered], axis=0),
         np.concatenate([np.ones(len(features.anaphor_syntax)), state_scale], dtype=np.float32),
+        features.pair_syntax.shape[1],
     )
     zeros = dict.fromkeys(RANKERS, np.zeros(len(pair_scale))) | dict.fromkeys(
-        CLASSIFIERS, np.zeros_like(scaling.anaphor(offered[0], np.zeros(0)))
+        CLASSIFIERS,
+        np.zeros_like(scaling.anaphor(offered[0], np.zeros(len(offered[0].candidates)))),
     )
     calibration = dict.fromkeys(zeros, (1.0, 0.0))
     for name in CLASSIFIERS:  # One that sees a single outcome is never fitted: it keeps these odds.
         outcomes = [example.outcome(name) for example in examples]
         if True not in outcomes or False not in outcomes:
             calibration[name] = (1.0, log((outcomes.count(True) + 1) / (outcomes.count(False) + 2)))
-    return SvmModel(
-        scaling, zeros, (zeros,) * FOLDS, calibration, frozenset(), settings.link_threshold
-    )
+    return SvmModel(scaling, zeros, (zeros,) * FOLDS, calibration, frozenset(), settings.least_odds)
 
 
 def _fit_weights(
     examples: Sequence[Example], scaling: Scaling, start: Weights, settings: Settings
 ) -> Weights:
+    return _fit_tables([(e, scaling.pairs(e.case)) for e in examples], scaling, start, settings)
+
+
+def _fit_tables(
+    tables: Sequence[tuple[Example, np.ndarray]],
+    scaling: Scaling,
+    start: Weights,
+    settings: Settings,
+) -> Weights:
+    """Each example comes with its scaled pairs."""
     weights = dict(start)
     for name in RANKERS:
         usable = [
-            e for e in examples if ranker_of(e.case) == name and e.right.any() and not e.right.all()
+            (e, pairs)
+            for e, pairs in tables
+            if ranker_of(e.case) == name and e.right.any() and not e.right.all()
         ]
-        # A first fit takes the nearest right candidate; later ones the right one they like best.
-        for _ in range(1 if start[name].any() else 2) if usable else ():
-            blocks = [_differences(e, scaling, weights[name]) for e in usable]
-            importance = [1.0 if e.is_near else settings.far_link_weight for e in usable]
-            costs = settings.ranker_cost * np.repeat(importance, list(map(len, blocks)))
-            weights[name] = _fit_svm(np.vstack(blocks), start[name], costs)
+        weights[name] = _fit_ranker(usable, start[name], settings) if usable else start[name]
     for name in CLASSIFIERS:
-        taught = [(e.case, outcome) for e in examples if (outcome := e.outcome(name)) is not None]
+        taught = [(e, pairs, told) for e, pairs in tables if (told := e.outcome(name)) is not None]
         # Gold with one outcome only, such as links without expletives, would teach "always".
-        if len({outcome for _, outcome in taught}) == 2:
+        if len({outcome for *_, outcome in taught}) == 2:
             rows = np.vstack(
                 [
-                    scaling.anaphor(case, scaling.pairs(case) @ weights[ranker_of(case)])
+                    scaling.anaphor(e.case, pairs @ weights[ranker_of(e.case)])
                     * (1 if outcome else -1)
-                    for case, outcome in taught
+                    for e, pairs, outcome in taught
                 ]
             )
-            weights[name] = _fit_svm(
-                rows, start[name], np.full(len(rows), settings.classifier_cost)
-            )
+            costs = np.full(len(rows), settings.classifier_cost)
+            weights[name] = _fit_svm(rows, start[name], costs)
     return weights
 
 
-def _differences(example: Example, scaling: Scaling, weights: np.ndarray) -> np.ndarray:
-    pairs = scaling.pairs(example.case)
-    anaphor = example.case.span.start
-    distances = np.array([abs(anaphor - c.head.start) for c in example.case.candidates])
-    merit = pairs @ weights if weights.any() else -distances
-    best = np.flatnonzero(example.right)[merit[example.right].argmax()]
-    return pairs[best] - pairs[~example.right]
+def _fit_ranker(
+    tables: Sequence[tuple[Example, np.ndarray]], start: np.ndarray, settings: Settings
+) -> np.ndarray:
+    """Only the first place counts, so each round puts the cost on the strongest wrong candidates.
+
+    That ranks better than a cost on every pair, from a sixth of the rows.
+    """
+    weights = start
+    threats = [np.zeros(len(pairs)) for _, pairs in tables]
+    for done in range(settings.rounds):
+        blocks, costs = [], []
+        for (example, pairs), threat in zip(tables, threats, strict=True):
+            right, scores = example.right, pairs @ weights if weights.any() else example.nearness
+            threat += (done + 1) * softmax(np.where(right, -np.inf, settings.focus * scores))
+            rivals = np.flatnonzero(threat >= min(_LEAST_THREAT * threat.sum(), threat.max()))
+            blocks.append(pairs[np.where(right, scores, -np.inf).argmax()] - pairs[rivals])
+            importance = 1.0 if example.is_near else settings.far_link_weight
+            costs.append(settings.ranker_cost * importance * threat[rivals] / threat.sum())
+        weights = _fit_svm(np.vstack(blocks), start, np.concatenate(costs)).astype(np.float32)
+    return weights
 
 
 def _fit_svm(rows: np.ndarray, base: np.ndarray, costs: np.ndarray) -> np.ndarray:
@@ -179,7 +208,7 @@ def _fit_svm(rows: np.ndarray, base: np.ndarray, costs: np.ndarray) -> np.ndarra
         rows, costs = np.vstack([rows, rows]), np.repeat(costs / 2, 2)
     signs = np.resize([1.0, -1.0], len(rows))
     rows *= signs[:, None]
-    svm = LinearSVC(fit_intercept=False, dual=False, tol=1e-3).fit(rows, signs, costs)
+    svm = LinearSVC(fit_intercept=False, dual=False, tol=1e-2).fit(rows, signs, costs)
     correction, base_share = svm.coef_[0, :-1], svm.coef_[0, -1] * _BASE_COLUMN_SCALE
     if base_share < 0:  # It got by on turning the base round, which the sum below cannot do.
         correction = svm.fit(rows[:, :-1], signs, costs).coef_[0]

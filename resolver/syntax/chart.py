@@ -1,7 +1,7 @@
 """CKY: the tree whose phrases gain the most."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 import numba
 import numpy as np
@@ -15,22 +15,40 @@ def best_tree(leaves: Sequence[Node], scores: np.ndarray, labels: Sequence[str])
 
     Label 0 is "no phrase". Time is cubic in the number of leaves.
     """
-    best = scores.argmax(axis=1)
-    gains = (scores.max(axis=1) - scores[:, 0]).astype(np.float64)
-    splits = _best_splits(gains, len(leaves))
+    built = [[leaf] for leaf in leaves]  # The nodes so far, by their first leaf.
+    for start, end, label in _best_phrases(scores, len(leaves))[::-1].tolist():
+        nodes = tuple(chain.from_iterable(built[start:end]))
+        for name in reversed(labels[label].split(UNARY_JOINER)):
+            nodes = (Node.over(name, nodes),)
+        built[start:end] = [list(nodes)] + [[]] * (end - start - 1)
+    return Node.over("ROOT", tuple(chain.from_iterable(built)))
 
-    spans = [(0, len(leaves))]
-    for start, end in spans:
+
+@numba.njit(cache=True)
+def _best_phrases(scores: np.ndarray, words: int) -> np.ndarray:
+    """A row of start, end and label for each, parents first."""
+    best = np.zeros(len(scores), dtype=np.int64)
+    gains = np.zeros(len(scores))
+    for span in range(len(scores)):
+        most = scores[span, 0]
+        for label in range(1, scores.shape[1]):
+            if scores[span, label] > most:
+                most, best[span] = scores[span, label], label
+        gains[span] = most - scores[span, 0]
+    splits = _best_splits(gains, words)
+
+    phrases = np.zeros((2 * words, 3), dtype=np.int64)
+    count, waiting = 0, [(0, words)]
+    while waiting:
+        start, end = waiting.pop()
+        label = best[end * (end - 1) // 2 + start]
+        if label:
+            phrases[count, 0], phrases[count, 1], phrases[count, 2] = start, end, label
+            count += 1
         if end - start > 1:
-            spans += [(start, splits[start, end]), (splits[start, end], end)]
-    built: dict[int, tuple[Node, ...]] = defaultdict(tuple)  # By first leaf.
-    for start, end in reversed(spans):
-        nodes = built[start] + built[splits[start, end]] if end - start > 1 else (leaves[start],)
-        chain = labels[best[end * (end - 1) // 2 + start]]
-        for label in reversed(chain.split(UNARY_JOINER)) if chain else ():
-            nodes = (Node.over(label, nodes),)
-        built[start] = nodes
-    return Node.over("ROOT", built[0])
+            waiting.append((start, splits[start, end]))
+            waiting.append((splits[start, end], end))
+    return phrases[:count]
 
 
 @numba.njit(cache=True)

@@ -1,7 +1,7 @@
-"""The built-in parser's network: an adapted encoder, a BiLSTM, and a score for every span."""
+"""The parser's network as it is trained: an adapted encoder, a BiLSTM, a score for every span."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -9,26 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils import rnn
 
-from resolver.arrays import load_arrays, save_arrays
-from resolver.encoders import load_encoder, word_pieces
-
-MAX_PIECES_A_WORD = 6
-_SHAPES = 32
-_WIDTHS = 48
-
-
-@dataclass(frozen=True)
-class NetworkSettings:
-    tags: Sequence[str]
-    labels: Sequence[str]  # The first is "", for a span that is no phrase.
-    treebanks: int = 1
-    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
-    adapter_rank: int = 32
-    lstm_size: int = 200
-    lstm_layers: int = 2
-    span_size: int = 192
-    product_size: int = 96
-    dropout: float = 0.15
+from resolver.arrays import save_arrays
+from resolver.encoders import Vocabulary, load_encoder
+from resolver.syntax.layout import MAX_PIECES_A_WORD, SHAPES, WIDTHS, NetworkSettings, word_shape
 
 
 class _Adapted(nn.Module):
@@ -44,16 +27,13 @@ class _Adapted(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         return self.frozen(inputs) + self.up(self.down(inputs))
 
-    def merged(self) -> nn.Linear:
-        self.frozen.weight.data = self.frozen.weight + (self.up.weight @ self.down.weight).detach()
-        return self.frozen
-
 
 class SpanNetwork(nn.Module):
     def __init__(self, settings: NetworkSettings) -> None:
         super().__init__()
         self.settings = settings
-        self.tokenizer, self.encoder = load_encoder(settings.encoder)
+        self.vocabulary = Vocabulary(settings.encoder, most_pieces=MAX_PIECES_A_WORD)
+        self.encoder = load_encoder(settings.encoder)
         for name, module in list(self.encoder.named_modules()):
             if isinstance(module, nn.Linear):
                 self.encoder.set_submodule(name, _Adapted(module, settings.adapter_rank))
@@ -61,7 +41,7 @@ class SpanNetwork(nn.Module):
                 module.requires_grad_(True)
         width, states = self.encoder.config.hidden_size, 2 * settings.lstm_size
         self.word = nn.Linear(2 * width, width)
-        self.shape = nn.Embedding(_SHAPES, width)
+        self.shape = nn.Embedding(SHAPES, width)
         # Treebanks bracket differently; telling the network which one it reads lets it learn
         # from all of them and still write the first one's convention.
         self.treebank = nn.Embedding(settings.treebanks, width)
@@ -71,20 +51,12 @@ class SpanNetwork(nn.Module):
         self.tag = nn.Linear(states + width, len(settings.tags))
         self.left = nn.Linear(states + 2 * width, settings.span_size + settings.product_size)
         self.right = nn.Linear(states + 2 * width, settings.span_size + settings.product_size)
-        self.width = nn.Embedding(_WIDTHS, settings.span_size)
+        self.width = nn.Embedding(WIDTHS, settings.span_size)
         self.label = nn.Linear(settings.span_size, len(settings.labels))
         self.product = nn.Linear(settings.product_size, len(settings.labels), bias=False)
         for embedding in (self.shape, self.treebank, self.width):
             nn.init.normal_(embedding.weight, std=0.1)
         self.label.bias.data[0] = 6.0  # Nearly every span is no phrase.
-
-    @classmethod
-    def load(cls, path: Path) -> "SpanNetwork":
-        arrays, description = load_arrays(path, "parser")
-        network = cls(NetworkSettings(**description["network"]))
-        for name, weight in network.trained_weights().items():
-            weight.data = torch.tensor(arrays[name], dtype=torch.float32)
-        return network.eval()
 
     def save(self, path: Path, training: dict[str, Any]) -> None:
         """Only what was trained is written; the encoder's own weights are not."""
@@ -95,15 +67,6 @@ class SpanNetwork(nn.Module):
 
     def trained_weights(self) -> dict[str, Tensor]:
         return {name: p for name, p in self.named_parameters() if p.requires_grad}
-
-    def merge_adapters(self) -> None:
-        """Make parsing faster and further training impossible."""
-        for name, module in list(self.encoder.named_modules()):
-            if isinstance(module, _Adapted):
-                self.encoder.set_submodule(name, module.merged())
-
-    def pieces(self, words: Sequence[str]) -> list[list[int]]:
-        return word_pieces(self.tokenizer, words, most=MAX_PIECES_A_WORD)
 
     def forward(
         self,
@@ -126,16 +89,14 @@ class SpanNetwork(nn.Module):
         sizes = [self.settings.span_size, self.settings.product_size]
         left, left_factor = (x.index_select(1, starts) for x in self.left(posts).split(sizes, -1))
         right, right_factor = (x.index_select(1, ends) for x in self.right(posts).split(sizes, -1))
-        hidden = (left + right + self.width((ends - starts).clamp(max=_WIDTHS - 1))).relu()
+        hidden = (left + right + self.width((ends - starts).clamp(max=WIDTHS - 1))).relu()
         return tags, self.label(hidden) + self.product(left_factor * right_factor)
 
     def _words(
         self, sentences: Sequence[Sequence[str]], pieces: Sequence[Sequence[Sequence[int]]]
     ) -> Tensor:
         """A vector a word, with the encoder's start and end marks as words."""
-        marked = [
-            [[self.tokenizer.cls_token_id], *p, [self.tokenizer.sep_token_id]] for p in pieces
-        ]
+        marked = [[[self.vocabulary.start], *p, [self.vocabulary.end]] for p in pieces]
         ids = _pad([[piece for word in words for piece in word] for words in marked])
         counts = _pad([[len(word) for word in words] for words in marked])
         last = counts.cumsum(1) - 1
@@ -143,7 +104,7 @@ class SpanNetwork(nn.Module):
         mask = torch.arange(ids.shape[1]) <= last[:, -1:]
         states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
         rows = torch.arange(len(marked))[:, None]
-        shapes = _pad([[0, *map(_shape, words), 0] for words in sentences])
+        shapes = _pad([[0, *map(word_shape, words), 0] for words in sentences])
         return self.word(torch.cat([states[rows, first], states[rows, last]], -1)) + self.shape(
             shapes
         )
@@ -164,21 +125,5 @@ def span_ends(words: int) -> tuple[Tensor, Tensor]:
     return starts, ends
 
 
-def span_number(start: int, end: int) -> int:
-    return end * (end - 1) // 2 + start
-
-
 def _pad(rows: Sequence[Sequence[int]]) -> Tensor:
     return rnn.pad_sequence([torch.tensor(row) for row in rows], batch_first=True)
-
-
-def _shape(word: str) -> int:
-    """What the encoder cannot see, since it ignores case."""
-    traits = (
-        word[0].isupper(),
-        any(character.isupper() for character in word[1:]),
-        any(character.islower() for character in word),
-        any(character.isdigit() for character in word),
-        "-" in word,
-    )
-    return sum(trait << bit for bit, trait in enumerate(traits))

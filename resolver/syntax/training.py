@@ -15,7 +15,8 @@ from tqdm import tqdm
 
 from resolver.errors import InputError
 from resolver.syntax.examples import UNARY_JOINER, Example
-from resolver.syntax.network import NetworkSettings, SpanNetwork, span_number
+from resolver.syntax.layout import NetworkSettings, span_number
+from resolver.syntax.network import SpanNetwork
 
 _IGNORED = -100
 
@@ -50,7 +51,10 @@ def train_parser(
     torch.set_flush_denormal(True)  # The gradients of hopeless labels underflow, which is slow.
     network = SpanNetwork(_inventory(usable, settings))
     batches = _schedule(
-        [[_Encoded(e, network.pieces(e.words), n) for e in t] for n, t in enumerate(usable)],
+        [
+            [_Encoded(e, network.vocabulary.pieces(e.words), n) for e in t]
+            for n, t in enumerate(usable)
+        ],
         settings,
     )
     weights = network.trained_weights()

@@ -9,7 +9,7 @@ from resolver.document import Node, Span
 from resolver.syntax import training
 from resolver.syntax.chart import best_tree
 from resolver.syntax.examples import to_example
-from resolver.syntax.network import span_number
+from resolver.syntax.layout import span_number
 from resolver.syntax.parsers import load_parser
 from resolver.syntax.treebank import read_trees, write_tree
 
