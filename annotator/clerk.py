@@ -1,5 +1,6 @@
 """The process for slow work that needs no encoder: imports, exports, and scoring."""
 
+import logging
 import shutil
 import threading
 import time
@@ -29,6 +30,7 @@ from annotator.search import Search
 from annotator.tables import Document, Job, User, now
 from annotator.viewer import Viewer
 from annotator.workspace import Workspace
+from resolver.errors import ModelError
 from resolver.formats.files import read_paths
 from resolver.formats.records import Contents, ReadOptions
 from resolver.formats.writers import WRITERS
@@ -37,6 +39,7 @@ from resolver.pubmed import PubMed
 FILES_KEPT = timedelta(days=7)  # Uploads that were never stored, and exports.
 
 _SECONDS_A_SWEEP = 3600
+_SECONDS_A_RETRY = 60
 _SECONDS_A_JUDGING = 2  # So that a document is judged once for several answers.
 
 Result = dict[str, Any]
@@ -54,9 +57,13 @@ def run_clerk(home: Path) -> None:
     def keep_judging() -> None:
         while True:
             time.sleep(_SECONDS_A_JUDGING)
-            while outcomes.refresh_some(workspace) == outcomes.DOCUMENTS_A_STEP:
-                pass
-            training.ask_if_due(workspace)
+            try:
+                while outcomes.refresh_some(workspace) == outcomes.DOCUMENTS_A_STEP:
+                    pass
+                training.ask_if_due(workspace)
+            except ModelError as error:  # Imports and exports need no model, and go on.
+                logging.getLogger(__name__).error("%s", error)
+                time.sleep(_SECONDS_A_RETRY)
 
     threads = [threading.Thread(target=keep_at, args=(kind,), daemon=True) for kind in WORK]
     threads.append(threading.Thread(target=keep_judging, daemon=True))

@@ -1,10 +1,12 @@
 """Keeps the caches of how the active models do on each gold answer, and of the team's counts."""
 
+import logging
 from collections.abc import Iterator
 from math import log
 from typing import Any
 
 from sqlalchemy import bindparam, delete, insert, select
+from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
 from annotator import caches, gold, senses, team_counts, versions
@@ -22,6 +24,7 @@ from annotator.tables import (
     Unjudged,
 )
 from annotator.workspace import Workspace
+from resolver.errors import ModelError
 from resolver.evaluation.causes import Diagnosis, log_odds, suspicion
 from resolver.lexicon.wordnet import load_wordnet
 from resolver.senses.model import SENSE_STARTER, SenseModel
@@ -55,12 +58,15 @@ def refresh_some(workspace: Workspace, document_id: int | None = None) -> int:
             row.id: row.document_id for row in session.execute(waiting.limit(DOCUMENTS_A_STEP))
         }
         documents = session.scalars(select(Document).where(Document.id.in_(marks.values()))).all()
-        fresh: dict[Any, list[dict[str, Any]]] = {
-            Outcome: [
-                row for document in documents for row in _judge(workspace, session, document)
-            ],
-            TeamCount: [row for d in documents for row in team_counts.rows_of(session, d)],
-        }
+        fresh: dict[Any, list[dict[str, Any]]] = {Outcome: [], TeamCount: []}
+        for document in documents:
+            try:
+                fresh[TeamCount] += list(team_counts.rows_of(session, document))
+                fresh[Outcome] += list(_judge(workspace, session, document))
+            except (ModelError, DatabaseError):
+                raise
+            except Exception:  # It must not hold up the others.
+                logging.getLogger(__name__).exception("%s could not be scored", document.name)
     if not marks:
         return 0
     with workspace.writing() as session:

@@ -5,9 +5,9 @@ from sqlalchemy import select, update
 
 from annotator import gold, queue
 from annotator.analysis import Analyser
-from annotator.exporting import export_brat
+from annotator.exporting import export
 from annotator.importing import import_files
-from annotator.tables import Analysis, Decision, Item
+from annotator.tables import Analysis, Decision, Document, Item
 from annotator.workspace import Workspace
 from resolver.formats.files import ReadOptions, read_paths
 from tests.support import viewer_of
@@ -88,7 +88,7 @@ def test_labels_survive_a_new_analysis_and_a_trip_through_brat(demo, visit, tmp_
     Analyser(demo, "builtin").analyse_some()
     with demo.reading() as session:
         assert session.scalars(select(Item.id)).all() == items
-        export_brat(session, tmp_path / "out")
+    export(demo, select(Document.id), "brat", tmp_path / "out")
     other = Workspace(tmp_path / "other")
     import_files(other, read_paths([tmp_path / "out"], ReadOptions()))
     assert labels(demo) == labels(other) == before

@@ -76,7 +76,7 @@ def _act(session: Session, item: Item, action: str, how: Circumstances) -> str:
     if item.kind == NOUN:
         if action not in {"none", *(sense.key for sense in load_wordnet().senses(item.word))}:
             abort(400, "That is not a sense of this noun.")
-        keys, shown = "" if action == "none" else action, Suggestion("inspect", "", {})
+        keys, shown = "" if action == "none" else action, Suggestion("inspect", "votes", {})
         ruling = decisions.record_senses(session, [item], keys, how, [shown], looked_at=item)
     else:
         answer, suggestion = _answer(session, item, action)
