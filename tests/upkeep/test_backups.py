@@ -218,7 +218,7 @@ def test_a_newer_workspace_is_refused_untouched(used, tmp_path):
     ask(used.home, "UPDATE alembic_version SET version_num = '9999'")
     (used.home / "migration.lock").unlink(missing_ok=True)
     before = contents(used.home)
-    for command in (["serve"], ["train"], ["backup", tmp_path / "backup.zip"]):
+    for command in (["serve", "--port=0"], ["train"], ["backup", tmp_path / "backup.zip"]):
         assert "newer release" in refusal(used.home, *command)
     assert contents(used.home) == before
 

@@ -19,13 +19,17 @@ from resolver import cluster as clustering  # noqa: E402
 # Sentences far from an anaphor are not parsed, so these make a batch long and not slow.
 FILLER = "Nothing more was seen in any of the remaining groups. " * 120
 DRUGS = ("Clozapine", "Lithium", "Aspirin", "Morphine")
-DOCUMENTS = 80  # Eight batches.
+DOCUMENTS = 60  # Six batches.
 
 
 @pytest.fixture(scope="module")
 def cluster():
     local = distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, memory_limit=0
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        memory_limit=0,
     )
     with local, distributed.Client(local, set_as_default=False) as client:
         yield client
@@ -56,12 +60,12 @@ def test_with_a_worker_killed_midway_the_output_is_a_local_runs(cluster, tmp_pat
     assert process.returncode == 1 and "broken.csv: line 2" in errors and "Traceback" not in errors
     local = run(home, "resolve", table, "--model=hobbs", "--format=jsonl").stdout
     assert "".join(path.read_text() for path in shards(folder)) == local
-    assert len(shards(folder)) == 8 and len(local.splitlines()) == DOCUMENTS
+    assert len(shards(folder)) == 6 and len(local.splitlines()) == DOCUMENTS
 
     whole, (*finished, last) = contents(folder), shards(folder)
     last.rename(folder / ".cut-short.partial")
     inodes = [path.stat().st_ino for path in finished]
-    assert "of which 7 were there already" in run(home, "resolve", table, *options).stdout
+    assert "of which 5 were there already" in run(home, "resolve", table, *options).stdout
     assert contents(folder) == whole and [path.stat().st_ino for path in finished] == inodes
     assert "shards of other input" in refusal(home, "resolve", table, *options, "--layers=trees")
     assert contents(folder) == whole
@@ -75,6 +79,28 @@ def test_a_bad_record_is_reported_again_and_stops_nothing(cluster, tmp_path):
         [error] = shard.errors
         assert error.startswith("record b: the text has") and shard.was_there == was_there
         assert [json.loads(line)["id"] for line in shard.path.open()] == ["a", "c"]
+
+
+def test_a_shard_that_kills_its_workers_loses_only_the_record_at_fault(
+    cluster, tmp_path, monkeypatch
+):
+    """Dask's verdict is staged, since it takes four deaths, each of which reloads the models."""
+    submit = clustering._submit
+
+    def give_up():
+        raise distributed.KilledWorker("task", None, 3)
+
+    def staged(client, recipe, texts, is_first):
+        is_deadly = "b" in dict(texts)
+        return client.submit(give_up) if is_deadly else submit(client, recipe, texts, is_first)
+
+    monkeypatch.setattr(clustering, "_submit", staged)
+    arguments = [(name, "No.") for name in "abc"], cluster.scheduler.address, tmp_path
+    [shard] = clustering.resolve_to_shards(
+        *arguments, Printing("text"), shard_size=9, model="hobbs"
+    )
+    assert shard.errors == ["record b: every worker that took it died"]
+    assert shard.path.read_text() == "# a\n# c\n"
 
 
 def test_a_model_file_travels_to_the_workers(cluster, tmp_path):

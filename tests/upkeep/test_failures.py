@@ -115,7 +115,7 @@ def test_a_damaged_workspace_is_left_as_it_is(demo, how):
     left = {"overwritten": b"?" * 5000, "cut short": whole[: len(whole) // 2], "emptied": b""}
     database.write_bytes(left[how]) if how in left else database.unlink()
     before = contents(demo.home)
-    assert "is damaged" in refusal(demo.home, "serve")
+    assert "is damaged" in refusal(demo.home, "serve", "--port=0")
     assert contents(demo.home) == before
 
 

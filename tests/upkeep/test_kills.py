@@ -6,6 +6,7 @@ import signal
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 
 import psutil
 import requests
@@ -58,22 +59,21 @@ def importing(home, admin, chance):
     until(lambda: count(home, f"documents WHERE name LIKE 'u{number}-%'") > stored)
 
 
-def retraining(home, admin, chance):
-    """Until a model is being written or, as often, until somewhere in the fitting."""
+def retraining(home, admin, chance, *, to):
+    """An unfinished run is resumed, not started again."""
     files = set((home / "models").iterdir())
+    # A killed run's last message would pass for progress.
+    ask(home, "UPDATE jobs SET message = 'Starting' WHERE kind = 'train' AND state = 'open'")
     assert admin.post("/admin/retrain").status_code == 302
     [(job,)] = ask(home, "SELECT max(id) FROM jobs WHERE kind = 'train'")
-    if chance.random() < 0.5:
-        until(lambda: set((home / "models").iterdir()) - files or is_closed(home, job))
-    else:
-        ask(home, "UPDATE jobs SET message = '' WHERE id = ? AND state = 'open'", job)
-        has_begun = f"jobs WHERE id = {job} AND message NOT IN ('', 'Starting')"
-        until(lambda: count(home, has_begun) or is_closed(home, job))
-        time.sleep(chance.uniform(0, 1))
-
-
-def is_closed(home, job):
-    return count(home, f"jobs WHERE id = {job} AND state != 'open'")
+    has_begun = f"jobs WHERE id = {job} AND message NOT IN ('Starting', 'Waiting for the worker')"
+    has_got_there = {
+        "fitting": lambda: count(home, has_begun),
+        "writing": lambda: set((home / "models").iterdir()) - files,
+        "going live": lambda: False,
+    }[to]
+    until(lambda: has_got_there() or count(home, f"jobs WHERE id = {job} AND state != 'open'"))
+    time.sleep(chance.uniform(0, 0.01 if to == "writing" else 0.5))
 
 
 def kill(server, chance):
@@ -112,7 +112,9 @@ def test_nothing_that_was_acknowledged_is_lost(demo, tmp_path):
     accounts.add_user(demo, "second", PASSWORD, "annotator")
     demo.engine.dispose()  # Or the log would never need recovering.
     items, acknowledged, people = [item.id for item, _, _ in suggested[:4]], set(), []
-    activities = [answering, importing, answering, retraining, importing]
+    activities = []
+    for stage in ("writing", "going live", "fitting"):
+        activities += [answering, importing, answering, partial(retraining, to=stage), importing]
     for number in range(KILLS):
         with Serving(home, log) as server:
             people = people or [Person(server.address, n) for n in ("admin", "annotator", "second")]
