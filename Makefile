@@ -9,7 +9,7 @@ run: .venv/installed
 	@exec $(BIN)/anaphora serve $(ARGS)
 
 test: .venv/installed-dev chromium
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -58,7 +58,6 @@ class Summary:
     causes: dict[str, int]
     facets: dict[str, dict[Any, Share]]
     rows: int = 0
-    suspects: int = 0
     unscored: int = 0
 
 
@@ -78,7 +77,6 @@ def summarise(session: Session, wanted: Filter, collection_ids: Sequence[int]) -
             by_value[value][bool(cause)] += count
         found.causes[cause] += count
         if wanted.cause in ("", cause):
-            found.suspects += count * is_suspect
             found.rows += count * {"errors": bool(cause), "suspects": is_suspect}.get(
                 wanted.view, 1
             )

@@ -4,6 +4,9 @@ from playwright.sync_api import expect
 
 from tests.support import answers
 
+AT_ONCE = """keys => keys.forEach(key =>
+  document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true })))"""
+
 
 def press(page, *keys):
     for key in keys:
@@ -12,7 +15,8 @@ def press(page, *keys):
 
 def test_selecting_two_antecedents_and_refusals(page, web, sign_in, demo):
     sign_in(web, "annotator", "/annotate/1")
-    press(page, "ArrowLeft", "Shift+ArrowRight", "Enter", "n")
+    press(page, "ArrowLeft", "Shift+ArrowRight")
+    page.evaluate(AT_ONCE, ["Enter", "n"])  # The second waits behind the first, and is dropped.
     expect(page.locator("#trouble")).to_contain_text("includes the anaphor itself")
     assert answers(demo) == []
 

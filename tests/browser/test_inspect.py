@@ -20,7 +20,7 @@ def test_a_long_sentence_is_legible_linked_and_can_be_stepped_through(page, web,
     Analyser(demo, "builtin").analyse_some()
     sign_in(web, "reviewer", f"/inspect/{suggestions(demo)[-1][0].id}")
 
-    tree = page.locator("svg.tree")
+    tree = page.locator(".parse svg.tree")
     assert tree.evaluate("svg => 13 * svg.getScreenCTM().a") >= 11
     assert page.evaluate("document.documentElement.scrollWidth") <= 1280
 
@@ -37,5 +37,5 @@ def test_a_long_sentence_is_legible_linked_and_can_be_stepped_through(page, web,
     expect(page.locator(".node.stepped")).to_contain_text("they")
 
     width = tree.bounding_box()["width"]
-    page.get_by_role("button", name="Zoom in").click()
+    page.locator(".parse").get_by_role("button", name="Zoom in").click()
     assert tree.bounding_box()["width"] > 1.2 * width

@@ -63,6 +63,7 @@ def test_no_route_tells_what_the_model_or_others_said(app, demo, visit, items, n
     judge_all(demo)
     after = everything_seen(app, visitor, noun)
     assert [address for address in before if before[address] != after[address]] == []
+    assert [address for address, (status, _) in after.items() if status >= 500] == []
     for address in ("/annotate/1?", f"/senses/{noun}?"):
         status, page = after[address]
         assert status == 200 and "<meter" not in page and 'class="tag vote"' not in page

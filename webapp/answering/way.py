@@ -32,7 +32,8 @@ class Way:
         practice = (
             (_number("right") or 0, _number("practice") or 0) if "practice" in given else None
         )
-        return cls(scope, "document" in given, "rule" in given, "uses" in given, practice)
+        is_page_of_uses = "uses" in given and bool(scope.lemma)
+        return cls(scope, "document" in given, "rule" in given, is_page_of_uses, practice)
 
     @property
     def kind(self) -> str:

@@ -2,17 +2,15 @@
 
 import csv
 import io
-from collections.abc import Iterator
 from typing import Any
 
 from flask import (
     Blueprint,
-    Response,
     abort,
     redirect,
     render_template,
     request,
-    stream_with_context,
+    send_file,
     url_for,
 )
 from flask.typing import ResponseReturnValue
@@ -70,17 +68,14 @@ def show() -> ResponseReturnValue:
 @blueprint.get("/rows.csv")
 @needs("reviewer")
 def download() -> ResponseReturnValue:
-    wanted = requested_filter()
-
-    def lines() -> Iterator[str]:
-        yield "\ufeff" + _line(_HEADINGS.split())  # Excel needs the mark.
-        offset = 0
-        while rows := _rows(wanted, offset, 1000):
-            yield "".join(_line(_cells(*row)) for row in rows)
-            offset += len(rows)
-
-    saved_as = {"Content-Disposition": f"attachment; filename={wanted.view}.csv"}
-    return Response(stream_with_context(lines()), mimetype="text/csv", headers=saved_as)
+    wanted, offset = requested_filter(), 0
+    table = csv.writer(content := io.StringIO())
+    table.writerow(_HEADINGS.split())
+    while rows := _rows(wanted, offset, 1000):
+        table.writerows(map(guarded, _cells(*row)) for row in rows)
+        offset += len(rows)
+    file = io.BytesIO(content.getvalue().encode("utf-8-sig"))  # Excel needs the mark.
+    return send_file(file, as_attachment=True, download_name=f"{wanted.view}.csv")
 
 
 @blueprint.post("/compare")
@@ -149,8 +144,3 @@ def _cells(outcome: Outcome, gold: Gold | None, notes: list) -> list[Any]:
         "; ".join(filter(None, ((note.details or {}).get("tag") for note in notes))),
         "; ".join(filter(None, (note.comment for note in notes))),
     ]
-
-
-def _line(cells: list[Any]) -> str:
-    csv.writer(line := io.StringIO()).writerow(map(guarded, cells))
-    return line.getvalue()
