@@ -104,6 +104,6 @@ def _models() -> Verdicts:
     for name, folder in folders.items():
         missing = f"{name} is downloaded on first use; `anaphora fetch` does it now"
         yield (GOOD, f"{name} is in {folder}") if folder else (NOTE, missing)
-    if all(folders.values()):
+    if all(folders[name] for name in offline.encoders(of_default=True)):
         offline.try_out()
         yield GOOD, "the parser, the resolver, the senses and the chains ran on a sentence"

@@ -9,15 +9,16 @@ from resolver.arrays import STARTERS, load_arrays
 from resolver.encoders import FOLDER_SETTING, encoder_folder
 from resolver.errors import ModelError
 from resolver.files import replacing
-from resolver.pronouns.cases import ENCODER
+from resolver.pronouns.cases import ENCODER, FEATURE_SETS
 
 _SAMPLE = "Clozapine is effective, but it lowers neutrophil counts."
 
 
-def encoders() -> list[str]:
-    """Those that the shipped models read with."""
+def encoders(*, of_default: bool = False) -> list[str]:
+    """Those that the shipped models read with, or only those that `try_out` does."""
     _, parser = load_arrays(STARTERS / "parser.safetensors", "parser")
-    return sorted({parser["network"]["encoder"], ENCODER})
+    others = () if of_default else (features.encoder for features in FEATURE_SETS.values())
+    return sorted({parser["network"]["encoder"], ENCODER, *others})
 
 
 def local_encoder(name: str) -> Path | None:

@@ -4,6 +4,7 @@ import csv
 import json
 import socket
 import subprocess
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -88,7 +89,7 @@ def test_a_shard_that_kills_its_workers_loses_only_the_record_at_fault(
     submit = clustering._submit
 
     def give_up():
-        raise distributed.KilledWorker("task", None, 3)
+        raise distributed.KilledWorker("task", SimpleNamespace(address="a worker"), 3)
 
     def staged(client, recipe, texts, is_first):
         is_deadly = "b" in dict(texts)
