@@ -1,6 +1,7 @@
 """Running a model over files, with no need of a workspace."""
 
 import hashlib
+import logging
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -181,6 +182,8 @@ def _on_cluster(
 
     from resolver.cluster import resolve_to_shards
 
+    # It logs tracebacks of what it also raises, and that is put in one sentence.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     named = ((record.id, record.text) for record in source)
     shards = resolve_to_shards(
         named, scheduler, output, printing, shard_size=shard_size, **settings
