@@ -54,11 +54,17 @@ def run_clerk(home: Path) -> None:
             if not step(workspace, kind):
                 time.sleep(IDLE_SECONDS)
 
+    def is_rush() -> bool:
+        with workspace.reading() as session:
+            return jobs.is_rush(session)
+
     def keep_judging() -> None:
         while True:
             time.sleep(_SECONDS_A_JUDGING)
             try:
-                while outcomes.refresh_some(workspace) == outcomes.DOCUMENTS_A_STEP:
+                while (
+                    not is_rush() and outcomes.refresh_some(workspace) == outcomes.DOCUMENTS_A_STEP
+                ):
                     pass
                 training.ask_if_due(workspace)
             except ModelError as error:  # Imports and exports need no model, and go on.

@@ -6,9 +6,10 @@ from typing import Any
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
-from annotator.tables import Job, now
+from annotator.tables import Decision, Job, now
 from resolver.errors import InputError
 
+RUSH = 15  # Answers a second.
 MOST_WAITING_TEXTS = 20
 LONGEST_AWAITED_TEXT = 20_000
 TEXTS_KEPT = timedelta(days=30)
@@ -50,6 +51,14 @@ def start_again(session: Session, job_id: int, kind: str, **request: Any) -> Non
     if job.state != "open":
         job.kind, job.state, job.message = kind, "open", "Starting"
         job.request = (job.request or {}) | request
+
+
+def is_rush(session: Session) -> bool:
+    """Whether answers come so fast that bulk work should leave them the processor."""
+    latest = select(Decision.created_at, Decision.request_key).order_by(Decision.id.desc())
+    since = now() - timedelta(seconds=1)
+    rows = session.execute(latest.limit(2 * RUSH))
+    return sum(bool(key) and moment > since for moment, key in rows) >= RUSH
 
 
 def oldest_open(session: Session, kind: str) -> Job | None:

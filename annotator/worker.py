@@ -1,5 +1,7 @@
 """The process that runs the models: awaited texts first, then training, then the corpus."""
 
+import os
+import sys
 import time
 from base64 import b64encode
 from dataclasses import asdict, replace
@@ -7,6 +9,7 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from sqlalchemy import delete
+from threadpoolctl import threadpool_limits
 
 from annotator import arranging, jobs, reports, training
 from annotator.analysis import Analyser
@@ -39,6 +42,8 @@ class Worker:
         ):
             with self.workspace.reading() as session:
                 job = jobs.oldest_open(session, kind)
+                if job and kind == "analyse" and jobs.is_rush(session):
+                    return False
             if job and not (work == self._train and self._trainer):
                 with failing(self.workspace, job.id):
                     work(job)
@@ -115,6 +120,10 @@ def run_worker(home: Path, parser: str) -> None:
 
 
 def _run_training(home: Path, job_id: int) -> None:
+    """On one core, and there only while no request wants it."""
+    threadpool_limits(1)
+    if sys.platform == "linux":  # Being nice is not enough: a request would wait out its turn.
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     workspace = Workspace(home)
     progress = reporter(workspace, job_id)
     with workspace.reading() as session:

@@ -46,7 +46,8 @@ async function deliver(name, { address, pairs }) {
     if (status === 200 || isRefusal(status)) localStorage.removeItem(name);
     if (status === 200) return;
     if (isRefusal(status)) throw new Error(`Not saved. ${responseText}`);
-    warn("Not saved yet: the server is not answering. The answer is kept, and is being sent again.");
+    const isOurs = status === 503 && !responseText.startsWith("<"); // A proxy's is a whole page.
+    warn(`Not saved yet: ${isOurs ? responseText : "the server is not answering."} The answer is kept, and is being sent again.`);
     await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
   }
 }

@@ -28,7 +28,7 @@ def commands(group, prefix=""):
 def test_every_command_is_listed_with_its_options():
     for name, command in commands(main):
         [row] = [
-            line for line in page("commands.md").splitlines() if line.startswith(f"| `{name} ")
+            line for line in page("commands.md").splitlines() if re.match(f"\\| `{name}[ `]", line)
         ]
         options = {p.opts[0] for p in command.params if isinstance(p, click.Option)}
         assert set(re.findall(r"--[\w-]+", row.split("`")[1])) == options, name

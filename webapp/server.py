@@ -1,5 +1,6 @@
 """The web server, its worker and its clerk, started and stopped together."""
 
+import gc
 import logging
 import signal
 import sys
@@ -52,6 +53,8 @@ def serve(workspace: Workspace, site: Site, parser: str, say: Callable[[str], No
         say(f"Anaphora Workbench is at {local}/{public} (workspace {home})")
         if token:
             say(f"Create the admin with this one-time link: {site.url or local}/welcome/{token}")
+        gc.freeze()  # A full collection of all that was imported would hold up a dozen answers.
+        sys.setswitchinterval(0.001)  # Each query gives up the GIL, and waits this long for it.
         server.run()
 
 

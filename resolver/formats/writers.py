@@ -27,12 +27,7 @@ class Written:
 @dataclass(frozen=True)
 class Writer:
     suffix: str  # Empty for a folder.
-    media_type: str | None
     _write: Callable[[Iterable[Record], Path, Counter[str]], None]
-
-    @property
-    def is_folder(self) -> bool:
-        return not self.suffix
 
     def write(self, records: Iterable[Record], path: Path) -> Written:
         """Holds one record at a time."""
@@ -51,15 +46,11 @@ class Writer:
 
 # By the names in OUTPUT_FORMATS.
 WRITERS = {
-    "brat": Writer("", None, write_brat_folder),
-    "conll": Writer(".conll", "text/plain", write_conll),
-    "corefud": Writer(".conllu", "text/plain", write_corefud),
-    "bioc-xml": Writer(".xml", "application/xml", write_bioc_xml),
-    "bioc-json": Writer(".json", "application/json", write_bioc_json),
-    "csv": Writer(".csv", "text/csv", write_pairs_csv),
-    "xlsx": Writer(
-        ".xlsx",
-        "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-        write_pairs_xlsx,
-    ),
+    "brat": Writer("", write_brat_folder),
+    "conll": Writer(".conll", write_conll),
+    "corefud": Writer(".conllu", write_corefud),
+    "bioc-xml": Writer(".xml", write_bioc_xml),
+    "bioc-json": Writer(".json", write_bioc_json),
+    "csv": Writer(".csv", write_pairs_csv),
+    "xlsx": Writer(".xlsx", write_pairs_xlsx),
 }

@@ -1,13 +1,16 @@
-from sqlalchemy import select
+from datetime import timedelta
+
+from sqlalchemy import select, update
 
 from annotator import corpus, jobs
 from annotator.importing import import_files
 from annotator.packing import unpack_sentences
-from annotator.tables import Analysis, Document, Job
+from annotator.tables import Analysis, Decision, Document, Job
 from annotator.worker import Worker
 from resolver.formats.files import Contents
 from resolver.formats.records import Record
 from resolver.syntax.treebank import read_trees
+from tests.support import decide
 
 TEXT = "Rats ate. They slept."
 
@@ -71,3 +74,15 @@ def test_a_missing_encoder_fails_the_job_with_its_cause_and_a_retry_works(
     finish(worker)
     with workspace.reading() as session:
         assert session.get(Analysis, 1).error is None
+
+
+def test_the_corpus_waits_while_answers_pour_in(demo, items, monkeypatch):
+    store(demo, Record("a", TEXT))
+    for item in items[: jobs.RUSH]:
+        latest = decide(demo, "annotator", item, "paper").created_at
+    with demo.writing() as session:
+        session.execute(update(Decision).values(created_at=latest))
+    worker = Worker(demo, "builtin")
+    for seconds_later, works in ((0.5, False), (1.5, True)):
+        monkeypatch.setattr(jobs, "now", lambda s=seconds_later: latest + timedelta(seconds=s))
+        assert worker.step() == works
