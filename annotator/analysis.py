@@ -33,7 +33,6 @@ from annotator.workspace import Workspace
 from resolver import document as values
 from resolver import pipeline
 from resolver.chains.models import ChainModel
-from resolver.chains.versley.model import VersleyModel
 from resolver.document import Node
 from resolver.errors import ModelError
 from resolver.pronouns.cases import ENCODED, FEATURE_SET, PAPER, PARSED, Case
@@ -64,7 +63,7 @@ class Analyser:
     def chainer(self) -> tuple[str, ChainModel]:
         """Versley's model makes its own chains."""
         key, model = self.active_model()
-        if isinstance(model, VersleyModel):
+        if isinstance(model, ChainModel):
             return key, model
         with self.workspace.reading() as session:
             version = versions.active(session, CHAINS)

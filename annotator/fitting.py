@@ -13,7 +13,6 @@ from resolver.chains.models import CHAIN_STARTER, VERSLEY_STARTER
 from resolver.lexicon.wordnet import load_wordnet
 from resolver.pronouns.cases import ENCODER, FEATURE_SET
 from resolver.pronouns.models import OZYURT_STARTER, STARTER
-from resolver.pronouns.ozyurt.training import correct_ozyurt
 from resolver.pronouns.training import CORRECTION_SETTINGS, fit
 from resolver.senses.model import SENSE_STARTER, SenseModel
 from resolver.senses.training import SENSE_SETTINGS, fit_combiner
@@ -73,6 +72,8 @@ def _fit_default(base: Any, factor: float, gold: Examples) -> Any:
 
 
 def _fit_ozyurt(base: Any, factor: float, gold: Examples) -> Any:
+    from resolver.pronouns.ozyurt.training import correct_ozyurt  # It brings scikit-learn.
+
     folds = tuple(replace(svm, settings=_scaled(svm.settings, factor)) for svm in base.folds)
     return correct_ozyurt(gold.anaphors, replace(base, folds=folds), lambda *_: None)
 

@@ -1,16 +1,19 @@
-"""A kernel SVM as plain arrays, fitted from nothing or as a correction to another's scores."""
+"""A kernel SVM as plain arrays, fitted from nothing or as a correction to another's scores.
+
+Scoring does without scikit-learn, which would be a fifth of the web process's memory.
+"""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics.pairwise import pairwise_kernels
-from sklearn.svm import SVC
 
 from resolver.arrays import pack_matrix, unpack_matrix
+
+if TYPE_CHECKING:
+    pass
 
 # As in the linear correction: relying on the base's score is nearly free, and it is never
 # shrunk below this share.
@@ -27,8 +30,15 @@ class KernelSettings:
     kernel: str = "rbf"  # Or "poly", of degree two.
 
     def matrix(self, rows: Any, columns: Any) -> np.ndarray:
-        shape = {"gamma": self.gamma, "degree": 2, "coef0": 1}
-        return pairwise_kernels(rows, columns, metric=self.kernel, filter_params=True, **shape)
+        values = rows @ columns.T
+        values = values.toarray() if sparse.issparse(values) else values
+        if self.kernel == "poly":
+            return np.square(self.gamma * values + 1)
+        values *= 2
+        values -= _squared_lengths(rows)[:, None]
+        values -= _squared_lengths(columns)
+        values *= self.gamma
+        return np.exp(values, out=values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +81,8 @@ def fit_svm(
     weights: np.ndarray | None = None,
 ) -> KernelSvm:
     """Time grows with the square of the rows, or a little faster."""
+    from sklearn.svm import SVC
+
     svm = SVC(
         C=settings.cost,
         kernel=settings.kernel,
@@ -88,6 +100,8 @@ def correct_svm(
     base: KernelSvm, rows: sparse.csr_matrix, labels: np.ndarray, weights: np.ndarray | None = None
 ) -> KernelSvm:
     """Holds the whole kernel matrix of the rows, so callers cap their number."""
+    from sklearn.svm import SVC
+
     if len(set(labels)) < 2:
         return base
     settings, known = base.settings, base.scores(rows) * _BASE_SCALE
@@ -117,8 +131,14 @@ class Platt:
 
     @classmethod
     def fit(cls, scores: Any, labels: Any, weights: Any = None) -> "Platt":
+        from sklearn.linear_model import LogisticRegression
+
         fitted = LogisticRegression(C=100).fit(np.reshape(scores, (-1, 1)), labels, weights)
         return cls(float(fitted.coef_[0, 0]), float(fitted.intercept_[0]))
 
     def __call__(self, scores: np.ndarray) -> np.ndarray:
         return expit(self.slope * scores + self.offset)
+
+
+def _squared_lengths(rows: Any) -> np.ndarray:
+    return np.asarray((rows.power(2) if sparse.issparse(rows) else rows**2).sum(axis=1)).ravel()

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from resolver.chains.models import CHAIN_STARTER, ChainModel, load_chain_model
-from resolver.chains.versley.model import VersleyModel
 from resolver.document import Anaphor, Document, Node, Sentence, Span, fingerprint
 from resolver.lexicon.acronyms import find_acronyms, may_declare
 from resolver.lexicon.wordnet import load_wordnet
@@ -63,7 +62,7 @@ class Pipeline:
 
     def chainer_for(self, model: Model) -> ChainModel:
         """Versley's model makes its own chains; the chain model builds on any other's links."""
-        return model if isinstance(model, VersleyModel) else load_chain_model(self.chain_model)
+        return model if isinstance(model, ChainModel) else load_chain_model(self.chain_model)
 
     def analyse(
         self, texts: Sequence[str], given_trees: Sequence[Sequence[Node]] | None = None

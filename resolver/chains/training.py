@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from resolver.chains.gold import GoldDocument, Labelled
-from resolver.chains.models import ChainModel
+from resolver.chains.ranker import ChainRanker
 from resolver.chains.ranker_training import correct_ranker
 from resolver.chains.versley.model import VersleyModel
 from resolver.chains.versley.training import fit_versley
@@ -12,10 +12,10 @@ from resolver.evaluation.coreference import ChainScores
 
 
 def refit(
-    base: ChainModel,
+    base: ChainRanker | VersleyModel,
     gold: Sequence[GoldDocument],
     progress: Callable[[str, int, int], None] = lambda *_: None,
-) -> ChainModel:
+) -> ChainRanker | VersleyModel:
     """A correction on top of the base's scores, so the base's training data is not needed.
 
     Raises InputError if the gold has no link that this kind of model could learn from.
@@ -25,7 +25,7 @@ def refit(
     return correct_ranker(base, gold, progress=progress)
 
 
-def score_chains(model: ChainModel, gold: Iterable[GoldDocument]) -> ChainScores:
+def score_chains(model: ChainRanker | VersleyModel, gold: Iterable[GoldDocument]) -> ChainScores:
     """On the complete documents. Versley's model resolves their anaphors itself."""
     scores = ChainScores()
     for document, annotations, is_complete in gold:

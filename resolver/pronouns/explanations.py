@@ -1,19 +1,21 @@
 """Why a model scores a candidate as it does."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from resolver.chains.mentions import find_markables
 from resolver.chains.versley.binding import Tree
-from resolver.chains.versley.model import VersleyModel
-from resolver.chains.versley.soon import PairReader, group_of
 from resolver.document import Document
 from resolver.pronouns.candidates import Search
 from resolver.pronouns.cases import Case
 from resolver.pronouns.ozyurt.model import OzyurtModel, encode
 from resolver.pronouns.svm import SvmModel, fold_of, ranker_of
 from resolver.pronouns.syntax_features import SyntaxFeatures
+
+if TYPE_CHECKING:
+    from resolver.chains.versley.model import VersleyModel
 
 ENCODER_GROUP = "the encoder's reading"
 NEIGHBOURS = 5
@@ -52,7 +54,7 @@ def split_scores(
     ]
 
 
-def nearest_examples(model: OzyurtModel | VersleyModel, case: Case, number: int) -> list[Neighbour]:
+def nearest_examples(model: Any, case: Case, number: int) -> list[Neighbour]:
     """For the candidate at that place in Hobbs order; none if the model does not weigh it."""
     if isinstance(model, OzyurtModel):
         return _nearest_pairs(model, case, number)
@@ -82,7 +84,9 @@ def _nearest_pairs(model: OzyurtModel, case: Case, number: int) -> list[Neighbou
     ]
 
 
-def _nearest_trees(model: VersleyModel, case: Case, number: int) -> list[Neighbour]:
+def _nearest_trees(model: "VersleyModel", case: Case, number: int) -> list[Neighbour]:
+    from resolver.chains.versley.soon import PairReader, group_of  # It brings scikit-learn.
+
     assert case.source
     markables = find_markables(case.source)
     by_span = {markable.span: markable for markable in markables}

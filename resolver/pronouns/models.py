@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from resolver.arrays import STARTERS, kind_of
-from resolver.chains.models import VERSLEY_STARTER, load_versley
-from resolver.chains.versley.model import KIND
+from resolver.chains.models import VERSLEY_KIND, VERSLEY_STARTER, load_versley
 from resolver.document import Anaphor, Candidate, Status
 from resolver.errors import ModelError
 from resolver.pronouns.cases import Case
@@ -71,7 +70,7 @@ def load_model(name: str) -> Model:
     if name == "versley":
         return load_versley(VERSLEY_STARTER)
     if (path := Path(name)).is_file():
-        return load_versley(path) if kind_of(path) == KIND else load_trained(path)
+        return load_versley(path) if kind_of(path) == VERSLEY_KIND else load_trained(path)
     raise ModelError(
         f"There is no model {name!r}: use default, starter, fast, ozyurt, versley, "
         f"{', '.join(BASELINES)}, a stored version such as v1, or a model file."

@@ -8,12 +8,11 @@ from math import log
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import logsumexp, softmax
-from sklearn.linear_model import LogisticRegression
-from sklearn.svm import LinearSVC
 
 from resolver.annotations import Target
 from resolver.document import Status
 from resolver.errors import InputError
+from resolver.kernel_svm import Platt
 from resolver.pronouns.cases import Case
 from resolver.pronouns.svm import (
     CLASSIFIERS,
@@ -208,6 +207,8 @@ def _fit_svm(rows: np.ndarray, base: np.ndarray, costs: np.ndarray) -> np.ndarra
         rows, costs = np.vstack([rows, rows]), np.repeat(costs / 2, 2)
     signs = np.resize([1.0, -1.0], len(rows))
     rows *= signs[:, None]
+    from sklearn.svm import LinearSVC  # Not at the top: the web process fits nothing.
+
     svm = LinearSVC(fit_intercept=False, dual=False, tol=1e-2).fit(rows, signs, costs)
     correction, base_share = svm.coef_[0, :-1], svm.coef_[0, -1] * _BASE_COLUMN_SCALE
     if base_share < 0:  # It got by on turning the base round, which the sum below cannot do.
@@ -230,8 +231,8 @@ def _calibrate(
         taught = [(s[name], outcome) for e, s in scored if (outcome := e.outcome(name)) is not None]
         outcomes = [outcome for _, outcome in taught]
         if min(outcomes.count(True), outcomes.count(False)) >= settings.least_to_calibrate:
-            platt = LogisticRegression(C=100).fit([[score] for score, _ in taught], outcomes)
-            calibration[name] = (float(platt.coef_[0, 0]), float(platt.intercept_[0]))
+            platt = Platt.fit([score for score, _ in taught], outcomes)
+            calibration[name] = (platt.slope, platt.offset)
     return calibration
 
 

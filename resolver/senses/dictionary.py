@@ -3,9 +3,13 @@
 import re
 from functools import lru_cache
 
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
 from resolver.lexicon.wordnet import WordNet
+
+# Stop words that would pass for nouns: "has" as the plural of "ha".
+_EMPTY_WORDS = frozenset(
+    "amount are being bill bottom cant con detail fire front has his inc interest its may might "
+    "mill mine must name nobody nothing part side someone system top was while who why will".split()
+)
 
 
 def dictionary_scores(lemma: str, context: frozenset[str], wordnet: WordNet) -> list[float]:
@@ -18,7 +22,7 @@ def dictionary_scores(lemma: str, context: frozenset[str], wordnet: WordNet) -> 
 
 def gloss_nouns(gloss: str, wordnet: WordNet) -> set[str]:
     """Glosses are not tagged, so a noun is a word that WordNet mostly saw as one."""
-    words = set(re.findall(r"[a-z]{3,}", gloss.lower())) - ENGLISH_STOP_WORDS
+    words = set(re.findall(r"[a-z]{3,}", gloss.lower())) - _EMPTY_WORDS
     return {
         lemma for lemma in map(wordnet.noun_lemma, words) if lemma and wordnet.is_mostly_noun(lemma)
     }

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.model_selection import GroupKFold
 
 from resolver.annotations import SenseLabel
 from resolver.document import Document, Node, Sentence, fingerprint
@@ -86,6 +85,8 @@ def fit_combiner(
     is_enough = min(sum(labels), len(labels) - sum(labels)) >= settings.least_to_calibrate
     if is_enough and len(set(documents)) >= 2 * settings.calibration_folds:
         scores = np.zeros(len(labels))
+        from sklearn.model_selection import GroupKFold  # The web process fits nothing.
+
         for kept, left_out in GroupKFold(settings.calibration_folds).split(rows, groups=documents):
             scores[left_out] = fit(kept).scores(rows[left_out])
         platt = Platt.fit(scores, labels)

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from sqlalchemy import select
 
@@ -68,3 +71,9 @@ def test_what_does_not_exist_is_not_found(visit, address):
 
 def test_a_search_marks_its_hits(visit):
     assert "<mark>neutropenia</mark>" in visit("annotator").get("/search?q=NEUTROPENIA").text
+
+
+def test_the_web_process_imports_no_encoder_and_no_learner():
+    script = "import sys, webapp.server; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"torch", "transformers", "onnxruntime", "sklearn", "numba", "nltk"} & {*loaded}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from resolver.annotations import Target
-from resolver.chains.versley.model import VersleyModel
+from resolver.chains.models import ChainModel
 from resolver.document import Anaphor, Candidate
 from resolver.pronouns.candidates import Search
 from resolver.pronouns.cases import Case
@@ -50,7 +50,7 @@ def explain(
     titles = ["Chosen" if anaphor.antecedent else "Ranked first"]
     titles.append("Gold" if any(are_gold) and not are_gold[0] else "Runner-up")
     places = [candidate.hobbs_rank - 1 for candidate in pair]
-    if isinstance(model, OzyurtModel | VersleyModel):
+    if isinstance(model, OzyurtModel | ChainModel):
         return Reasons(pair, titles, neighbours=[nearest_examples(model, case, n) for n in places])
     if not isinstance(model, SvmModel) or case.source is None:
         return None

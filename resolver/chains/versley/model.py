@@ -12,6 +12,7 @@ from resolver.arrays import load_arrays, save_arrays
 from resolver.chains.candidates import is_anaphor
 from resolver.chains.linking import Chains, join
 from resolver.chains.mentions import Markable, find_markables
+from resolver.chains.models import VERSLEY_KIND
 from resolver.chains.versley.aliases import ALIAS_LEARNER
 from resolver.chains.versley.expletive_svm import EXPLETIVE_LEARNER, expletive_scores
 from resolver.chains.versley.machine import Machine
@@ -21,7 +22,6 @@ from resolver.document import Anaphor, Document, Status
 from resolver.errors import ModelError
 from resolver.pronouns.cases import PARSED, Case
 
-KIND = "versley"
 # Names the structures and kernel settings. Stored models depend on them, so others need another.
 FEATURE_SET = "versley-1"
 
@@ -109,11 +109,11 @@ class VersleyModel:
             "kernel": self.kernel,
             "description": dict(self.description),
         }
-        save_arrays(path, KIND, arrays, header)
+        save_arrays(path, VERSLEY_KIND, arrays, header)
 
     @classmethod
     def load(cls, path: Path) -> "VersleyModel":
-        arrays, header = load_arrays(path, KIND)
+        arrays, header = load_arrays(path, VERSLEY_KIND)
         if header["feature_set"] != FEATURE_SET:
             raise ModelError(
                 f"{path} needs the features {header['feature_set']}: upgrade to use it."

@@ -75,7 +75,7 @@ def sample(kind, folder):
     if kind.startswith("written "):
         writer = WRITERS[kind.removeprefix("written ")]
         writer.write([RECORD, OTHER], path := folder / f"sample{writer.suffix}")
-        if writer.is_folder:
+        if not writer.suffix:
             return {p.name: p.read_bytes() for p in sorted(path.glob("PMID*"))}, dict
         if kind == "written xlsx":
             with zipfile.ZipFile(path) as book:

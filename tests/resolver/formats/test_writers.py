@@ -84,7 +84,7 @@ def test_every_named_format_can_be_written_empty(tmp_path):
     assert list(WRITERS) == list(OUTPUT_FORMATS)
     for form, writer in WRITERS.items():
         path, lost = write(tmp_path, form)
-        assert path.is_dir() == writer.is_folder and path.exists() and not lost
+        assert path.is_dir() == (not writer.suffix) and path.exists() and not lost
 
 
 @pytest.mark.parametrize("form", ["brat", "bioc-xml", "bioc-json", "corefud"])
