@@ -2,6 +2,7 @@
 
 import io
 import json
+from base64 import b64decode, b64encode
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -120,11 +121,11 @@ def unpack_acronyms(packed: list[Any]) -> tuple[Acronym, ...]:
 
 
 def pack_nouns(nouns: Sequence[Noun]) -> list[Any]:
-    return [[*pack_span(noun.span), noun.lemma] for noun in nouns]
+    return [[*pack_span(n.span), n.lemma, b64encode(n.vector).decode()] for n in nouns]
 
 
 def unpack_nouns(packed: list[Any]) -> list[Noun]:
-    return [Noun(Span(start, end), lemma) for start, end, lemma in packed]
+    return [Noun(Span(start, end), lemma, b64decode(v)) for start, end, lemma, v in packed]
 
 
 def pack_span(span: Span) -> list[int]:

@@ -61,7 +61,7 @@ def judge(session: Session, model: SenseModel, items: Sequence[Item]) -> list[Ve
     )
     contexts = {number: Contexts(unpack_nouns(packed)) for number, packed in session.execute(nouns)}
     return model.judge(
-        [(i.word, contexts.get(i.document_id, Contexts([])).at(i.start)) for i in items]
+        [contexts.get(i.document_id, Contexts([])).question(i.word, i.start) for i in items]
     )
 
 

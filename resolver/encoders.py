@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 from resolver.errors import ModelError
 
 FOLDER_SETTING = "ANAPHORA_ENCODERS"
-MAX_PIECES = 510  # Both encoders read 512, with a start and an end mark.
+MAX_PIECES = 510  # The encoders read 512, with a start and an end mark.
 _PIECES_A_BATCH = 700
 _WORDS_REMEMBERED = 20_000
 _FILES = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
@@ -65,7 +65,7 @@ class Vocabulary:
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in a text is only text.
         self._half = most_pieces // 2
-        self._unknown = self._tokenizer.token_to_id("[UNK]") or self._tokenizer.token_to_id("<unk>")
+        [self._unknown] = filter(None, map(self._tokenizer.token_to_id, ("[UNK]", "<unk>")))
         self.start, self.end = self._tokenizer.encode("").ids
         self._cut = lru_cache(_WORDS_REMEMBERED)(self._cut_afresh)
 

@@ -8,8 +8,6 @@ import numpy as np
 import onnxruntime
 from onnx import helper, numpy_helper
 
-PROFILE_SETTING = "ANAPHORA_PROFILE"
-
 _GPU = "CUDAExecutionProvider"
 _CONTRIB = "com.microsoft"
 _CONTRIB_OPS = frozenset({"DynamicQuantizeMatMul", "DynamicQuantizeLSTM", "FusedMatMul", "Gelu"})
@@ -105,8 +103,6 @@ class Network:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_mem_pattern = False  # It would keep a plan for every length of input.
         options.log_severity_level = 3
-        if prefix := os.environ.get(PROFILE_SETTING):
-            options.enable_profiling, options.profile_file_prefix = True, prefix
         providers = [_GPU] * has_gpu() + ["CPUExecutionProvider"]
         self._session = onnxruntime.InferenceSession(model, options, providers)
 

@@ -20,10 +20,12 @@ from resolver.pronouns.ozyurt.features import Encyclopedia, PaperFeatures
 from resolver.pronouns.syntax_features import SyntaxFeatures
 from resolver.senses.model import SENSE_STARTER, SenseModel
 from resolver.senses.nouns import Noun, find_nouns
+from resolver.senses.vectors import load_vectors
 from resolver.syntax.parsers import load_parser
 
 if TYPE_CHECKING:
     from resolver.pronouns.encoder_features import EncoderFeatures, Reading
+    from resolver.senses.reader import Reader
 
 CHARACTERS_A_BATCH = 60_000
 
@@ -118,6 +120,7 @@ class Pipeline:
         if "senses" not in self.needs:
             return Analysis(document, ())
         nouns = find_nouns(document, load_wordnet())
+        nouns = self._noun_reader.with_vectors(document, nouns, load_vectors())
         senses = SenseModel.load(self.sense_model).label(nouns)
         return Analysis(replace(document, senses=senses), (), tuple(nouns))
 
@@ -147,6 +150,12 @@ class Pipeline:
             return [[None] * len(its_searches) for its_searches in searches]
         encoded = map(self._encoder.compute, documents, searches)
         return list(map(_join_features, documents, searches, encoded))
+
+    @cached_property
+    def _noun_reader(self) -> "Reader":
+        from resolver.senses.reader import Reader
+
+        return Reader()
 
     @cached_property
     def _encoder(self) -> "EncoderFeatures":

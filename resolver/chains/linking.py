@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from resolver.annotations import entities
-from resolver.chains.mentions import Markable
+from resolver.chains.mentions import Markable, MarkableIndex
 from resolver.document import Document, Span
 
 Chains = tuple[tuple[Span, ...], ...]
@@ -22,12 +22,9 @@ def join(
 def _anaphor_links(
     document: Document, markables: Sequence[Markable]
 ) -> Iterator[tuple[Span, Span]]:
-    """The pronoun models end a few phrases elsewhere, as in "these mice and rats". One mention
-    must not be in a chain twice, so theirs stands for the markable that opens in the same place.
-    """
-    known = {markable.span for markable in markables}
-    opening = {m.span.start: m.span for m in reversed(markables) if m.form == "demonstrative"}
+    """One mention must not be in a chain twice, so a markable's own span stands for it."""
+    index = MarkableIndex(markables)
     for anaphor in document.anaphors:
         if anaphor.antecedent:
-            own = anaphor.span
-            yield own if own in known else opening.get(own.start, own), anaphor.antecedent
+            later, earlier = index.anaphor(anaphor.span), index.candidate(anaphor.candidates[0])
+            yield (later or anaphor).span, earlier.span if earlier else anaphor.antecedent

@@ -14,7 +14,7 @@ from resolver.chains.names import (
     plain,
     tag_name,
 )
-from resolver.document import Document, Node, Span
+from resolver.document import Candidate, Document, Node, Span
 from resolver.errors import InputError
 from resolver.lexicon.wordnet import load_wordnet
 from resolver.pronouns.anaphors import singular
@@ -146,6 +146,24 @@ def find_markables(document: Document) -> list[Markable]:
             if phrase.span not in found and _can_refer(phrase, text):
                 found[phrase.span] = reader.markable(phrase, number)
     return sorted(found.values(), key=lambda m: (m.phrase.head.span.start, -m.span.start))
+
+
+class MarkableIndex:
+    """Finds the pronoun models' phrases among the markables, though some end elsewhere."""
+
+    def __init__(self, markables: Sequence[Markable]) -> None:
+        self._by_span = {m.span: m for m in markables}
+        self._by_head = {(m.span.start, m.phrase.head.span): m for m in reversed(markables)}
+        self._opening = {m.span.start: m for m in reversed(markables) if m.form == "demonstrative"}
+
+    def anaphor(self, span: Span) -> Markable | None:
+        """For "these mice and rats", the markable that opens in the same place."""
+        return self._by_span.get(span) or self._opening.get(span.start)
+
+    def candidate(self, candidate: Candidate) -> Markable | None:
+        """A candidate may run past its head, as in "the protein NFAT1"."""
+        opening = (candidate.span.start, candidate.head)
+        return self._by_span.get(candidate.span) or self._by_head.get(opening)
 
 
 def _stray_words(tree: Node, reader: Reader) -> Iterator[Phrase]:

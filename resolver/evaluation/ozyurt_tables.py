@@ -14,7 +14,7 @@ from resolver.pronouns.ozyurt.frames import EditWeights
 from resolver.pronouns.ozyurt.model import BEST_SET, GROUPS, SELECTIONS, encode, select
 from resolver.pronouns.ozyurt.training import MOST_PAIRS, Pairs, is_aligned, quarter_of, search_grid
 from resolver.pronouns.training import Example
-from resolver.senses.model import METHODS
+from resolver.senses.model import PAPER_METHODS
 from resolver.senses.thesaurus import Thesaurus
 from resolver.senses.training import SenseExample, fit_combiner, score_senses
 
@@ -30,7 +30,7 @@ _PAPER_PRONOUNS = {
     "these": 23.8,
     "their": 24,
 }
-_PAPER_SENSES = dict(zip((*METHODS, "combiner"), (62, 59.5, 36.1, 69.1), strict=True))
+_PAPER_SENSES = dict(zip((*PAPER_METHODS, "combiner"), (62, 59.5, 36.1, 69.1), strict=True))
 _PAPER_ADDITIONS = {
     "Hobbs Dist": 38.0, "Surface Dist": 34.0, "Head Pos": 40.9, "Number": 41.3, "Anim": 35.3,
     "Sem": 45.2, "ED": 37.6, "Path": 36.3, "Count": 36.3,

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import platformdirs
 from filelock import FileLock
 
 _TABLE = "wordnet-3.0-table-1.json"
+_LEMMAS_REMEMBERED = 4_000
 _ENDINGS = {
     "noun": [("s", ""), ("ses", "s"), ("xes", "x"), ("zes", "z"), ("ches", "ch"), ("shes", "sh"),
              ("men", "man"), ("ies", "y")],
@@ -41,6 +42,7 @@ class WordNet:
         self._lemmas: dict[str, dict[str, str]] = table["lemmas"]
         self._irregular: dict[str, dict[str, list[str]]] = table["irregular"]
         self._seldom_nouns = frozenset(table["seldom_nouns"])
+        self._senses = lru_cache(_LEMMAS_REMEMBERED)(self._unpack_senses)
 
     def noun_lemma(self, words: str) -> str | None:
         """Of "rates" and "rate", both in WordNet, the one that is used more."""
@@ -57,8 +59,14 @@ class WordNet:
     def is_mostly_noun(self, lemma: str) -> bool:
         return lemma not in self._seldom_nouns
 
+    def ambiguous_nouns(self) -> list[str]:
+        return sorted(lemma for lemma, rows in self._lemmas["noun"].items() if rows.count("\n") > 1)
+
     def senses(self, lemma: str) -> list[WordSense]:
         """Commonest first."""
+        return list(self._senses(lemma))
+
+    def _unpack_senses(self, lemma: str) -> list[WordSense]:
         rows = (row.split() for row in self._lemmas["noun"].get(lemma, "").splitlines())
         return [
             WordSense(key, int(count), self._synset(int(number))) for key, count, number in rows

@@ -1,5 +1,6 @@
 """Finding the anaphors of a text, and the sentences that each one can reach."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,6 +19,7 @@ WORDS = ("it", "they", "them", *POSSESSIVES, *DEMONSTRATIVES)
 
 WINDOW_SENTENCES = 2  # Before the anaphor's own.
 FURTHEST_SENTENCE = 20  # For demonstratives: longer than abstracts, far shorter than articles.
+_TRIGGER = re.compile(rf"(?<![a-z])(?:{'|'.join(WORDS)})", re.IGNORECASE)
 _OPENING_TOKENS = 8  # A personal pronoun further into its sentence seldom points out of it.
 
 # Nouns with which authors point at their own paper or its findings.
@@ -50,7 +52,13 @@ class Site:
 
 def find_triggers(text: str) -> list[Span]:
     """The seven words. They do not depend on the parser, so they can key annotations."""
-    return [t for t in tokenize(text) if t.end - t.start <= 5 and t.of(text).lower() in WORDS]
+    stretches = (found for found in re.finditer(r"\S+", text) if _TRIGGER.search(found[0]))
+    return [
+        Span(stretch.start() + token.start, stretch.start() + token.end)
+        for stretch in stretches
+        for token in tokenize(stretch[0])
+        if token.of(stretch[0]).lower() in WORDS
+    ]
 
 
 def find_sites(text: str, sentences: Sequence[Sentence]) -> list[Site]:
@@ -67,24 +75,35 @@ def find_sites(text: str, sentences: Sequence[Sentence]) -> list[Site]:
     return sites
 
 
+def stays_near(site: Site, text: str, sentences: Sequence[Sentence]) -> bool:
+    """Whether an earlier sentence seldom has its antecedent: a personal pronoun well into its own
+    sentence, or a name for the paper.
+    """
+    tokens = sentences[site.sentence].tokens
+    if site.word in DEMONSTRATIVES:
+        return not PAPER_NOUNS.isdisjoint(_next_words(site, text, sentences))
+    return bisect_right(tokens, site.trigger) > _OPENING_TOKENS
+
+
 def narrow(site: Site, text: str, sentences: Sequence[Sentence]) -> Site:
     """For the fast model: only the sentences that nearly always hold the antecedent."""
-    tokens = sentences[site.sentence].tokens
-    place = bisect_right(tokens, site.trigger)
-    stays_within = site.word not in DEMONSTRATIVES and place > _OPENING_TOKENS
-    window = () if stays_within else site.window[:1]
-    if site.word not in DEMONSTRATIVES:
-        return replace(site, window=window)
-    # Its noun is not known before parsing, but is among the next few words.
-    following = (singular(token.of(text)) for token in tokens[place : place + 2])
-    nouns = {word for word in following if len(word) > 3} - PAPER_NOUNS
+    if stays_near(site, text, sentences):
+        return replace(site, window=(), earlier=())
+    words = _next_words(site, text, sentences) if site.word in DEMONSTRATIVES else set()
     repeating = (
         number
         for number in (*site.window, *site.earlier)
-        if any(singular(token.of(text)) in nouns for token in sentences[number].tokens)
+        if any(singular(token.of(text)) in words for token in sentences[number].tokens)
     )
-    nearest = list(islice(repeating, 1)) if nouns else []
+    nearest, window = islice(repeating, 1 if words else 0), site.window[:1]
     return replace(site, window=window, earlier=tuple(n for n in nearest if n not in window))
+
+
+def _next_words(site: Site, text: str, sentences: Sequence[Sentence]) -> set[str]:
+    """A demonstrative's noun is not known before parsing, but is mostly one of these."""
+    tokens = sentences[site.sentence].tokens
+    following = tokens[bisect_right(tokens, site.trigger) :][:2]
+    return {singular(token.of(text)) for token in following if token.end - token.start > 3}
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ class FeatureSet:
 
 
 FEATURE_SETS = {
-    ENCODED: FeatureSet("syntax-roberta-2", "FacebookAI/roberta-base", 8, (0, 2, 4, 6, 7), 32),
+    ENCODED: FeatureSet("syntax-roberta-3", "FacebookAI/roberta-base", 8, (0, 2, 4, 6, 7), 20),
     FAST: FeatureSet("syntax-distilroberta-1", "distilbert/distilroberta-base", 5, (0, 2, 4), 12),
 }
 FEATURE_SET, ENCODER = FEATURE_SETS[ENCODED].name, FEATURE_SETS[ENCODED].encoder

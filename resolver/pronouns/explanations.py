@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from resolver.chains.mentions import find_markables
+from resolver.chains.mentions import MarkableIndex, find_markables
 from resolver.chains.versley.binding import Tree
 from resolver.document import Document
 from resolver.pronouns.candidates import Search
@@ -89,8 +89,8 @@ def _nearest_trees(model: "VersleyModel", case: Case, number: int) -> list[Neigh
 
     assert case.source
     markables = find_markables(case.source)
-    by_span = {markable.span: markable for markable in markables}
-    anaphor, candidate = by_span.get(case.span), by_span.get(case.candidates[number].span)
+    index = MarkableIndex(markables)
+    anaphor, candidate = index.anaphor(case.span), index.candidate(case.candidates[number])
     if not (anaphor and candidate and (machine := model.pairs[group_of(anaphor)]).vectors):
         return []
     reader = PairReader(case.source, markables, set(), model.aliases)

@@ -9,6 +9,7 @@ import numpy as np
 
 from resolver.document import Document, Span
 from resolver.encoders import MAX_PIECES, Vocabulary
+from resolver.pronouns.anaphors import stays_near
 from resolver.pronouns.candidates import Search
 
 _SHARED_PIECES = 300  # Overlapping windows are read as one, up to this length.
@@ -56,7 +57,8 @@ def windows_of(
         here = max(bisect_right(starts, site.trigger.start) - 1, 0)
         furthest = bisect_right(before, before[here + 1] + pieces_ahead) - 1
         end = min(first_token[site.sentence + 1], furthest)
-        start = first_token[min((site.sentence, *site.window))]
+        earlier = site.window[:1] if stays_near(site, text, sentences) else site.window
+        start = first_token[min((site.sentence, *earlier))]
         start = max(start, bisect_left(before, before[end] - MAX_PIECES))
         if ranges and start < ranges[-1][1]:
             last_start, last_end, members = ranges[-1]

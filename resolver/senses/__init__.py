@@ -1,1 +1,1 @@
-"""Word senses: three methods, and an SVM that chooses among their answers."""
+"""Word senses: four methods, and an SVM that chooses among their answers."""

@@ -1,4 +1,4 @@
-"""The three methods' votes on a noun, and the combiner's choice among them."""
+"""The methods' votes on a noun, and the combiner's choice among them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -8,19 +8,20 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.special import softmax
 
 from resolver.arrays import STARTERS, load_arrays, save_arrays
 from resolver.document import Sense
 from resolver.kernel_svm import KernelSettings, KernelSvm, Platt
 from resolver.lexicon.wordnet import load_wordnet
 from resolver.senses.dictionary import dictionary_scores
-from resolver.senses.nouns import Contexts, Noun
+from resolver.senses.nouns import Contexts, Noun, Question
 from resolver.senses.thesaurus import Thesaurus, to_matrix, topics_of
+from resolver.senses.vectors import SIZE, OwnUses, load_vectors
 
 SENSE_STARTER = STARTERS / "senses.safetensors"
-METHODS = ("first sense", "dictionary", "thesaurus")
-
-Question = tuple[str, frozenset[str]]  # A lemma and its context.
+PAPER_METHODS = ("first sense", "dictionary", "thesaurus")
+METHODS = (*PAPER_METHODS, "encoder")
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,11 @@ class Verdict:
     chosen: Vote
 
 
-def cast_votes(question: Question, thesaurus: Thesaurus) -> tuple[Vote, ...]:
-    """A tie goes to the commoner sense."""
-    (lemma, context), wordnet = question, load_wordnet()
+def cast_votes(
+    question: Question, thesaurus: Thesaurus, uses: OwnUses | None = None
+) -> tuple[Vote, ...]:
+    """Without `uses`, only the paper's methods vote. A tie goes to the commoner sense."""
+    (lemma, context, vector), wordnet = question, load_wordnet()
     senses = wordnet.senses(lemma)
     scores: tuple[list[float], ...] = (
         [sense.count for sense in senses],
@@ -50,11 +53,16 @@ def cast_votes(question: Question, thesaurus: Thesaurus) -> tuple[Vote, ...]:
         thesaurus.scores(topics_of(lemma, wordnet), context).tolist(),
     )
     votes = []
-    for method, values in zip(METHODS, scores, strict=True):
+    for method, values in zip(PAPER_METHODS, scores, strict=True):
         best, *rest = sorted(values, reverse=True)
         margin = (best - rest[0]) / (best - rest[-1]) if rest and best > rest[-1] else 0.0
         key = senses[0 if method == METHODS[0] else values.index(best)].key
         votes.append(Vote(method, key, len(senses), rest.count(best), margin))
+    if uses:
+        keys = [sense.key for sense in senses]
+        chances = softmax(load_vectors().scores(lemma, vector) + uses.scores(keys, vector))
+        second, first = np.sort(chances)[-2:].tolist()
+        votes.append(Vote(METHODS[-1], keys[chances.argmax()], len(senses), 0, first - second))
     return tuple(votes)
 
 
@@ -76,12 +84,17 @@ class SenseModel:
     thesaurus: Thesaurus
     combiner: KernelSvm
     platt: Platt
-    least_lead: float  # By which another method must beat the first sense to overrule it.
+    least_lead: float  # By which another method must beat the usual one to overrule it.
+    uses: OwnUses | None  # None for the paper's combiner, which has no fourth method.
     description: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        return METHODS if self.uses else PAPER_METHODS
 
     def label(self, nouns: Sequence[Noun]) -> tuple[Sense, ...]:
         contexts = Contexts(nouns)
-        verdicts = self.judge([(noun.lemma, contexts.at(noun.span.start)) for noun in nouns])
+        verdicts = self.judge([contexts.question(noun.lemma, noun.span.start) for noun in nouns])
         chosen = (verdict.chosen for verdict in verdicts)
         return tuple(
             Sense(n.span, v.key, v.probability) for n, v in zip(nouns, chosen, strict=True)
@@ -92,27 +105,28 @@ class SenseModel:
         verdicts = {}
         open_questions = []
         for question in dict.fromkeys(questions):
-            first, *others = load_wordnet().senses(question[0])
+            first, *others = load_wordnet().senses(question.lemma)
             if others:
                 open_questions.append(question)
             else:
-                votes = tuple(Vote(method, first.key, 1, 0, 0.0, 1.0) for method in METHODS)
+                votes = tuple(Vote(method, first.key, 1, 0, 0.0, 1.0) for method in self.methods)
                 verdicts[question] = Verdict(votes, votes[0])
         combined = self.combine(
-            [cast_votes(question, self.thesaurus) for question in open_questions]
+            [cast_votes(question, self.thesaurus, self.uses) for question in open_questions]
         )
         verdicts |= zip(open_questions, combined, strict=True)
         return [verdicts[question] for question in questions]
 
     def combine(self, ballots: Sequence[tuple[Vote, ...]]) -> list[Verdict]:
         rows = vote_rows([vote for ballot in ballots for vote in ballot])
-        chances = self.platt(self.combiner.scores(rows)).reshape(-1, len(METHODS)).tolist()
+        chances = self.platt(self.combiner.scores(rows)).reshape(-1, len(self.methods)).tolist()
         verdicts = []
         for ballot, row in zip(ballots, chances, strict=True):
             votes = tuple(replace(v, probability=p) for v, p in zip(ballot, row, strict=True))
             best = max(votes, key=lambda vote: vote.probability)
-            overrules = best.probability > votes[0].probability + self.least_lead
-            verdicts.append(Verdict(votes, best if overrules else votes[0]))
+            usual = votes[-1] if self.uses else votes[0]
+            overrules = best.probability > usual.probability + self.least_lead
+            verdicts.append(Verdict(votes, best if overrules else usual))
         return verdicts
 
     def save(self, path: Path) -> None:
@@ -127,6 +141,9 @@ class SenseModel:
             numbers, matrix = to_matrix(rows)
             header[name] = list(numbers)
             arrays |= {f"{name}.indices": matrix.indices, f"{name}.indptr": matrix.indptr}
+        if self.uses:
+            header["uses"] = list(self.uses.sums)
+            arrays["uses"] = np.reshape([*self.uses.sums.values()], (-1, SIZE + 1))
         save_arrays(path, "senses", arrays, header)
 
     @staticmethod
@@ -146,5 +163,8 @@ class SenseModel:
             KernelSvm.from_arrays(arrays, "combiner", KernelSettings(**header["settings"])),
             Platt(**header["platt"]),
             header["least_lead"],
+            OwnUses(dict(zip(header["uses"], arrays["uses"], strict=True)))
+            if "uses" in header
+            else None,
             header["description"],
         )

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from resolver.document import Document, Node, Span
 from resolver.lexicon.acronyms import uses_of
@@ -18,6 +19,15 @@ _NOUNS_A_CONTEXT = 120  # An abstract is one context; an article is cut into suc
 class Noun:
     span: Span
     lemma: str
+    vector: bytes = b""  # What the encoder made of it, if it has several senses.
+
+
+class Question(NamedTuple):
+    """All that the methods see of a noun."""
+
+    lemma: str
+    context: frozenset[str]
+    vector: bytes = b""
 
 
 def find_nouns(document: Document, wordnet: WordNet) -> list[Noun]:
@@ -27,6 +37,7 @@ def find_nouns(document: Document, wordnet: WordNet) -> list[Noun]:
     nouns = []
     for sentence in document.sentences:
         leaves = sentence.tree.leaves() if sentence.tree else []
+        mistagged = _mistagged_heads(sentence.tree) if sentence.tree else set()
         end = len(leaves)
         while end:
             last = leaves[end - 1]
@@ -35,12 +46,23 @@ def find_nouns(document: Document, wordnet: WordNet) -> list[Noun]:
                 words = long_forms[last.span].split()
                 endings = (wordnet.noun_lemma(" ".join(words[n:])) for n in range(len(words)))
                 lemma = next(filter(None, endings), None)
-            elif last.label in NOUN_TAGS:
+            elif last.label in NOUN_TAGS or last.span in mistagged:
                 start, lemma = _longest_ending_at(leaves, end, text, wordnet)
             if lemma:
                 nouns.append(Noun(Span(leaves[start].span.start, last.span.end), lemma))
             end = start
     return sorted(nouns, key=lambda noun: noun.span)
+
+
+def _mistagged_heads(tree: Node) -> set[Span]:
+    """Words that end a noun phrase with a determiner, and so are nouns whatever their tag."""
+    return {
+        node.children[-1].span
+        for node in tree.walk()
+        if node.label == "NP"
+        and node.children[0].label in {"DT", "PRP$"}
+        and node.children[-1].label in {"JJ", "VB", "VBG", "VBN", "VBP", "VBZ", "AFX"}
+    }
 
 
 def _longest_ending_at(
@@ -49,7 +71,9 @@ def _longest_ending_at(
     for start in range(max(end - _LONGEST_COMPOUND, 0), end):
         if leaves[start].label in _OPENS_COMPOUND:
             words = text[leaves[start].span.start : leaves[end - 1].span.end]
-            spellings = dict.fromkeys([words, words.replace("-", " ")])
+            spellings = dict.fromkeys(
+                [words.rstrip("."), words, *(words.replace("-", gap) for gap in (" ", ""))]
+            )
             if len(words) > 1 and (
                 lemma := next(filter(None, map(wordnet.noun_lemma, spellings)), None)
             ):
@@ -67,6 +91,13 @@ class Contexts:
         ]
         self.all = [frozenset(noun.lemma for noun in stretch) for stretch in stretches]
         self._starts = [stretch[0].span.start for stretch in stretches[1:]]
+        self._vectors = {(noun.lemma, noun.span.start): noun.vector for noun in nouns}
+        self._any_vector = {noun.lemma: noun.vector for noun in nouns}
+
+    def question(self, lemma: str, start: int) -> Question:
+        """A noun that the parse missed borrows the vector of another use, if there is one."""
+        vector = self._vectors.get((lemma, start)) or self._any_vector.get(lemma, b"")
+        return Question(lemma, self.at(start), vector)
 
     def at(self, offset: int) -> frozenset[str]:
         return self.all[bisect_right(self._starts, offset)]

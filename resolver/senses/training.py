@@ -1,4 +1,4 @@
-"""Fits the sense combiner, and scores it beside its three methods."""
+"""Fits the sense combiner, and scores it beside its methods."""
 
 import random
 from collections.abc import Iterable, Sequence
@@ -13,20 +13,24 @@ from resolver.evaluation.metrics import Share
 from resolver.formats.records import Record
 from resolver.kernel_svm import KernelSettings, KernelSvm, Platt, correct_svm, fit_svm
 from resolver.lexicon.wordnet import load_wordnet
-from resolver.senses.model import METHODS, Question, SenseModel, cast_votes, vote_rows
-from resolver.senses.nouns import Contexts, Noun, find_nouns
+from resolver.senses.model import METHODS, SenseModel, cast_votes, vote_rows
+from resolver.senses.nouns import Contexts, Noun, Question, find_nouns
 from resolver.senses.thesaurus import Thesaurus
+from resolver.senses.vectors import OwnUses, load_vectors
+from resolver.syntax.sentences import split_sentences
 
 
 @dataclass(frozen=True)
 class SenseSettings:
     svm: KernelSettings = KernelSettings(cost=3.0, gamma=0.5)
-    most_nouns: int = 3000  # Six columns need no more, and each support vector slows every noun.
-    most_nouns_to_correct: int = 1500
+    most_nouns: int = 1000  # Seven columns need no more, and each support vector slows every noun.
+    most_nouns_to_correct: int = 1000
     least_lead: float = 0.3  # On SemCor, overruling on a smaller lead loses more than it wins.
     least_to_calibrate: int = 100
     calibration_folds: int = 3
 
+
+_FOLDS = 5
 
 SENSE_SETTINGS = SenseSettings()
 SENSE_MEASURES = {
@@ -43,8 +47,12 @@ class SenseExample:
     keys: tuple[str, ...]  # Any is right; there is none for "none of these".
 
     @property
+    def fold(self) -> int:
+        return int(self.document, 16) % _FOLDS
+
+    @property
     def is_ambiguous(self) -> bool:
-        return len(load_wordnet().senses(self.question[0])) > 1
+        return len(load_wordnet().senses(self.question.lemma)) > 1
 
 
 def sense_examples(
@@ -52,7 +60,7 @@ def sense_examples(
 ) -> list[SenseExample]:
     contexts = Contexts(nouns)
     return [
-        SenseExample(document, (label.lemma, contexts.at(label.span.start)), label.keys)
+        SenseExample(document, contexts.question(label.lemma, label.span.start), label.keys)
         for label in labels
     ]
 
@@ -62,12 +70,26 @@ def fit_combiner(
     thesaurus: Thesaurus,
     base: SenseModel | None = None,
     settings: SenseSettings = SENSE_SETTINGS,
+    *,
+    with_encoder: bool = False,
 ) -> SenseModel:
-    """A binary classifier over (noun, method) pairs: is this method's answer right?"""
+    """A binary classifier over (noun, method) pairs: is this method's answer right?
+
+    A correction has its base's methods, and the fourth also learns from the examples.
+    """
     usable = [example for example in examples if example.is_ambiguous]
+    uses = OwnUses() if with_encoder else None
+    uses_by_fold = [uses] * _FOLDS
+    if base and base.uses:  # The combiner must see that method as it does on a new text.
+        uses = _uses(usable)
+        uses_by_fold = [_uses(e for e in usable if e.fold != fold) for fold in range(_FOLDS)]
     most = settings.most_nouns_to_correct if base else settings.most_nouns
     usable = random.Random(0).sample(usable, min(len(usable), most))
-    pairs = [(e, vote) for e in usable for vote in cast_votes(e.question, thesaurus)]
+    pairs = [
+        (e, vote)
+        for e in usable
+        for vote in cast_votes(e.question, thesaurus, uses_by_fold[e.fold])
+    ]
     rows, labels = (
         vote_rows([vote for _, vote in pairs]),
         np.array([v.key in e.keys for e, v in pairs]),
@@ -90,24 +112,32 @@ def fit_combiner(
         for kept, left_out in GroupKFold(settings.calibration_folds).split(rows, groups=documents):
             scores[left_out] = fit(kept).scores(rows[left_out])
         platt = Platt.fit(scores, labels)
-    return SenseModel(thesaurus, fit(np.arange(len(labels))), platt, settings.least_lead)
+    return SenseModel(thesaurus, fit(np.arange(len(labels))), platt, settings.least_lead, uses)
+
+
+def _uses(examples: Iterable[SenseExample]) -> OwnUses:
+    return OwnUses.of((key, e.question.vector) for e in examples for key in e.keys)
 
 
 def fit_sense_starter(
     labelled: Sequence[Record], parsed: Iterable[tuple[str, list[Node]]]
 ) -> SenseModel:
-    """The thesaurus reads other texts than the combiner, which so sees it as users will."""
-    wordnet = load_wordnet()
+    """The thesaurus and the vectors are from other texts, so the combiner sees them as users do."""
+    from resolver.senses.reader import Reader
+
+    wordnet, vectors, reader = load_wordnet(), load_vectors(), Reader()
     documents = (Document(text, tuple(map(Sentence.from_tree, trees))) for text, trees in parsed)
     contexts = [
         c for document in documents for c in Contexts(find_nouns(document, wordnet)).all if c
     ]
     examples = []
     for record in labelled:
-        labels = record.annotations.senses
-        nouns = [Noun(label.span, label.lemma) for label in labels]
-        examples += sense_examples(fingerprint(record.text), labels, nouns)
-    return fit_combiner(examples, Thesaurus([], []).extended(contexts, wordnet))
+        if (name := fingerprint(record.text)) not in vectors.trained_on:
+            labels = sorted(record.annotations.senses, key=lambda label: label.span)
+            document = Document(record.text, tuple(split_sentences(record.text)))
+            nouns = [Noun(label.span, label.lemma) for label in labels]
+            examples += sense_examples(name, labels, reader.with_vectors(document, nouns, vectors))
+    return fit_combiner(examples, Thesaurus([], []).extended(contexts, wordnet), with_encoder=True)
 
 
 def score_senses(model: SenseModel, examples: Sequence[SenseExample]) -> dict[str, Share]:

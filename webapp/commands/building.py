@@ -1,6 +1,7 @@
 """Commands that make the models which ship in the package."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -36,7 +37,13 @@ def train_parser(paths: Sequence[Path], output: Path, epochs: int | None) -> Non
 @click.command("train-starter")
 @options.paths
 @options.output_file
-@options.family
+@click.option(
+    "--family",
+    type=click.Choice(["default", "fast", "ozyurt"]),
+    default="default",
+    show_default=True,
+    help="The kind of resolver.",
+)
 @options.kernel
 @click.option(
     "--selection",
@@ -58,21 +65,22 @@ def train_starter(
 ) -> None:
     """Fit a resolver from nothing, on brat files that mark every link."""
     from resolver.pipeline import Pipeline
-    from resolver.pronouns.cases import ENCODED, PAPER
+    from resolver.pronouns.cases import ENCODED, FAST, PAPER
     from resolver.pronouns.examples import starter_targets
     from resolver.pronouns.ozyurt.training import fit_ozyurt
     from resolver.pronouns.training import STARTER_SETTINGS, fit
 
     output.parent.mkdir(parents=True, exist_ok=True)
     records = options.read_gold(paths, encoding="utf-8", complete=True)
-    pipeline = Pipeline(parser, {PAPER if family == "ozyurt" else ENCODED})
+    needs = frozenset([{"default": ENCODED, "fast": FAST, "ozyurt": PAPER}[family]])
+    pipeline = Pipeline(parser, needs)
     examples, _ = options.analyse_gold(
         records, pipeline, gold_trees=gold_trees, targets_of=starter_targets
     )
     if family == "ozyurt":
         fit_ozyurt(examples, kernel=kernel, selection=selection).save(output)
     else:
-        fit(examples, STARTER_SETTINGS).save(output)
+        replace(fit(examples, STARTER_SETTINGS), needs=needs).save(output)
     click.echo(f"Wrote {output}; use it with --model.")
 
 

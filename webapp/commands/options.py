@@ -68,7 +68,7 @@ model = click.option(
     "--model",
     default="default",
     show_default=True,
-    help="default, starter, ozyurt, versley, hobbs, last-np, a stored version such as v1, "
+    help="default, starter, fast, ozyurt, versley, hobbs, last-np, a stored version such as v1, "
     "or a model file.",
 )
 parser = click.option(
@@ -80,13 +80,6 @@ parser = click.option(
 )
 gold_trees = click.option(
     "--gold-trees", is_flag=True, help="Use .tree files where there are any, not the parser."
-)
-family = click.option(
-    "--family",
-    type=click.Choice(["default", "ozyurt"]),
-    default="default",
-    show_default=True,
-    help="The kind of resolver.",
 )
 kernel = click.option(
     "--kernel",

@@ -11,7 +11,7 @@ import numpy as np
 from resolver.arrays import load_arrays, save_arrays
 from resolver.chains.candidates import is_anaphor
 from resolver.chains.linking import Chains, join
-from resolver.chains.mentions import Markable, find_markables
+from resolver.chains.mentions import Markable, MarkableIndex, find_markables
 from resolver.chains.models import VERSLEY_KIND
 from resolver.chains.versley.aliases import ALIAS_LEARNER
 from resolver.chains.versley.expletive_svm import EXPLETIVE_LEARNER, expletive_scores
@@ -34,8 +34,7 @@ class _Reading:
         self.expletives = expletive_scores(document, model.expletives)
         self.empty = {start for start, score in self.expletives.items() if score > 0}
         self.pairs = PairReader(document, self.markables, self.empty, model.aliases)
-        self.by_span = {m.span: m for m in self.markables}
-        self.by_start = {m.span.start: m for m in reversed(self.markables) if is_anaphor(m)}
+        self.index = MarkableIndex(self.markables)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,12 +52,13 @@ class VersleyModel:
             raise ModelError("Versley's model reads whole trees: analyse the text with its needs.")
         reading, start = self._read(case.source), case.span.start
         empty = float(self.expletives.platt(np.array(reading.expletives.get(start, -np.inf))))
-        anaphor = reading.by_span.get(case.span) or reading.by_start.get(start)
-        usable = [c for c in case.candidates if anaphor and c.span in reading.by_span]
+        anaphor = reading.index.anaphor(case.span)
+        known = {c: found for c in case.candidates if (found := reading.index.candidate(c))}
+        usable = list(known) if anaphor else []
         usable.sort(key=lambda c: (c.span.start > start, abs(start - c.head.start), -c.span.start))
         scores = chances = np.zeros(0)
         if anaphor and usable:
-            pairs = [(anaphor, reading.by_span[candidate.span]) for candidate in usable]
+            pairs = [(anaphor, known[candidate]) for candidate in usable]
             scores = self._folded[group_of(anaphor)].scores(reading.pairs.examples(pairs))
             chances = self.pairs[group_of(anaphor)].platt(scores)
         left = (1 - empty) * np.cumprod([1, *(1 - chances)])

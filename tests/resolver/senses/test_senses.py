@@ -7,6 +7,7 @@ import resolver
 from resolver.lexicon.wordnet import load_wordnet
 from resolver.senses.dictionary import dictionary_scores
 from resolver.senses.model import SENSE_STARTER, SenseModel, cast_votes
+from resolver.senses.nouns import Question
 from resolver.senses.thesaurus import Thesaurus, topics_of
 from resolver.senses.training import SenseExample, fit_combiner, score_senses
 
@@ -74,16 +75,16 @@ def test_a_context_keeps_the_best_30_percent_of_its_topics(wordnet):
 
 
 def test_votes_carry_the_four_features():
-    first, dictionary, _ = cast_votes(("cell", frozenset({"organism"})), Thesaurus([], []))
+    first, dictionary, _ = cast_votes(Question("cell", frozenset({"organism"})), Thesaurus([], []))
     assert (first.key, first.senses) == ("cell%1:06:03::", 7)
     assert (dictionary.key, dictionary.ties, dictionary.margin) == ("cell%1:03:00::", 0, 1.0)
-    _, undecided, _ = cast_votes(("cell", frozenset()), Thesaurus([], []))
+    _, undecided, _ = cast_votes(Question("cell", frozenset()), Thesaurus([], []))
     assert (undecided.key, undecided.ties, undecided.margin) == (first.key, 6, 0.0)
 
 
 def test_a_correction_learns_which_method_to_trust_and_survives_saving(tmp_path):
     starter = SenseModel.load(SENSE_STARTER)
-    question = ("cell", frozenset({"organism"}))
+    question = Question("cell", frozenset({"organism"}))
     examples = [SenseExample(f"{n:x}", question, ("cell%1:03:00::",)) for n in range(40)]
     fit_combiner(examples, Thesaurus([], []), starter).save(tmp_path / "model")
     assert score_senses(SenseModel.load(tmp_path / "model"), examples[:1])["combiner"].right == 1
