@@ -39,6 +39,8 @@ def serve(workspace: Workspace, site: Site, parser: str, say: Callable[[str], No
     refusal = f"Another server is already using {home}: stop it, or choose another with --home."
     with without_server(home, refusal), ExitStack() as stack, suppress(KeyboardInterrupt):
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        # A script's background job starts with SIGINT ignored.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         server = _listen(workspace, site)
         for folder in (home, workspace.models, workspace.releases, home / BACKUPS):
             sweep_partial(folder)

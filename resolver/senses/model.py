@@ -60,7 +60,7 @@ def cast_votes(
         votes.append(Vote(method, key, len(senses), rest.count(best), margin))
     if uses:
         keys = [sense.key for sense in senses]
-        chances = softmax(load_vectors().scores(lemma, vector) + uses.scores(keys, vector))
+        chances = uses.correct(softmax(load_vectors().scores(lemma, vector)), keys, vector)
         second, first = np.sort(chances)[-2:].tolist()
         votes.append(Vote(METHODS[-1], keys[chances.argmax()], len(senses), 0, first - second))
     return tuple(votes)

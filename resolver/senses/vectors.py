@@ -15,6 +15,7 @@ SIZE = 128
 
 _STEP = 1 / 8  # Of a noun's vector, which is kept as one byte a dimension.
 _OWN_GOLD_WEIGHT = 2.5  # Log-odds for each e-fold of like uses in a workspace's gold.
+_LEAST_CHANCE = 0.01  # So that a few uses can raise a sense that SemCor ruled out.
 
 
 def pack_vector(vector: np.ndarray) -> bytes:
@@ -79,11 +80,13 @@ class OwnUses:
             sums[key] = sums.get(key, 0) + _direction(vector)
         return cls(sums)
 
-    def scores(self, keys: Iterable[str], vector: bytes) -> np.ndarray:
-        """To add to the log-odds. A use counts for as much as it resembles this one."""
+    def correct(self, chances: np.ndarray, keys: Iterable[str], vector: bytes) -> np.ndarray:
+        """Each use raises its sense's chance, by as much as it resembles this one."""
         direction = _direction(vector)
         alike = [direction @ self.sums[key] if key in self.sums else 0.0 for key in keys]
-        return _OWN_GOLD_WEIGHT * np.log1p(np.maximum(alike, 0))
+        factors = (1 + np.maximum(alike, 0)) ** _OWN_GOLD_WEIGHT
+        raised = chances * factors + _LEAST_CHANCE * (factors - 1)
+        return raised / raised.sum()
 
 
 def _direction(packed: bytes) -> np.ndarray:

@@ -16,6 +16,7 @@ from resolver.senses.vector_training import VectorSettings, fit_vectors, read_gl
 from tests.support import span_of
 
 LIVING, ROOM = "cell%1:03:00::", "cell%1:06:01::"
+FACTORY, FLORA = "plant%1:06:01::", "plant%1:03:00::"
 BLOOD = "The cells of the tissue divided, and their nuclei took up the stain."
 PRISON = "The guard locked the prisoner in his cell for the night."
 
@@ -25,9 +26,9 @@ def analyse(text):
 
 
 def test_the_sentence_decides_between_senses():
-    documents = resolver.resolve_all([BLOOD, PRISON], model="hobbs", layers=["senses"])
-    keys = [s.key for document in documents for s in document.senses if s.key.startswith("cell%")]
-    assert keys == [LIVING, ROOM]
+    texts = ["The plant employs 300 workers.", "The plant has green leaves and deep roots."]
+    documents = resolver.resolve_all(texts, model="hobbs", layers=["senses"])
+    assert [document.senses[0].key for document in documents] == [FACTORY, FLORA]
 
 
 def test_a_workspaces_gold_teaches_a_sense_that_no_method_proposed(tmp_path):
@@ -36,7 +37,7 @@ def test_a_workspaces_gold_teaches_a_sense_that_no_method_proposed(tmp_path):
     starter, battery = SenseModel.load(SENSE_STARTER), "cell%1:06:00::"
     assert question.vector and battery not in {v.key for v in starter.judge([question])[0].votes}
 
-    examples = [SenseExample(f"{n:x}", question, (battery,)) for n in range(40)]
+    examples = [SenseExample(f"{n:x}", question, (battery,)) for n in range(10)]
     fit_combiner(examples, starter.thesaurus, starter).save(tmp_path / "model")
     assert SenseModel.load(tmp_path / "model").judge([question])[0].chosen.key == battery
 
