@@ -16,7 +16,7 @@ from resolver.pronouns.ozyurt.training import MOST_PAIRS, Pairs, is_aligned, qua
 from resolver.pronouns.training import Example
 from resolver.senses.model import PAPER_METHODS
 from resolver.senses.thesaurus import Thesaurus
-from resolver.senses.training import SenseExample, fit_combiner, score_senses
+from resolver.senses.training import PAPER_SENSE_SETTINGS, SenseExample, fit_combiner, score_senses
 
 LEAST_TO_TRAIN, LEAST_TO_TEST = 20, 5
 
@@ -95,7 +95,7 @@ def _senses(examples: Sequence[SenseExample], thesaurus: Thesaurus) -> Table:
     train, test = ([e for e in ambiguous if (e.document in held) == side] for side in (False, True))
     if len(train) < LEAST_TO_TRAIN or len(test) < LEAST_TO_TEST:
         return Table(title, _too_few("gold senses of ambiguous nouns", len(train), len(test)))
-    scores = score_senses(fit_combiner(train, thesaurus), test)
+    scores = score_senses(fit_combiner(train, thesaurus, None, PAPER_SENSE_SETTINGS), test)
     note = (
         f"Nouns with several senses: {len(train):,} to train and {len(test):,}, "
         "from 40% of the documents, to test."

@@ -23,6 +23,8 @@ SENSE_STARTER = STARTERS / "senses.safetensors"
 PAPER_METHODS = ("first sense", "dictionary", "thesaurus")
 METHODS = (*PAPER_METHODS, "encoder")
 
+_SUPPORT_SCALE = 3.0
+
 
 @dataclass(frozen=True)
 class Vote:
@@ -32,6 +34,7 @@ class Vote:
     senses: int
     ties: int
     margin: float  # The lead over the second sense, as a share of the range of the scores.
+    support: float = 0.0  # The encoder's chance of this sense, where it votes.
     probability: float = 0.0  # That this answer is right, by the combiner.
 
 
@@ -63,6 +66,7 @@ def cast_votes(
         chances = uses.correct(softmax(load_vectors().scores(lemma, vector)), keys, vector)
         second, first = np.sort(chances)[-2:].tolist()
         votes.append(Vote(METHODS[-1], keys[chances.argmax()], len(senses), 0, first - second))
+        votes = [replace(vote, support=float(chances[keys.index(vote.key)])) for vote in votes]
     return tuple(votes)
 
 
@@ -73,10 +77,11 @@ def vote_rows(votes: Sequence[Vote]) -> sparse.csr_matrix:
             np.log(v.senses),
             np.log1p(v.ties),
             2 * v.margin,
+            _SUPPORT_SCALE * v.support,
         ]
         for v in votes
     ]
-    return sparse.csr_matrix(np.reshape(rows, (len(votes), len(METHODS) + 3)), dtype=np.float64)
+    return sparse.csr_matrix(np.reshape(rows, (len(votes), len(METHODS) + 4)), dtype=np.float64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +114,7 @@ class SenseModel:
             if others:
                 open_questions.append(question)
             else:
-                votes = tuple(Vote(method, first.key, 1, 0, 0.0, 1.0) for method in self.methods)
+                votes = tuple(Vote(m, first.key, 1, 0, 0.0, probability=1.0) for m in self.methods)
                 verdicts[question] = Verdict(votes, votes[0])
         combined = self.combine(
             [cast_votes(question, self.thesaurus, self.uses) for question in open_questions]

@@ -22,10 +22,10 @@ from resolver.syntax.sentences import split_sentences
 
 @dataclass(frozen=True)
 class SenseSettings:
-    svm: KernelSettings = KernelSettings(cost=3.0, gamma=0.5)
-    most_nouns: int = 1000  # Seven columns need no more, and each support vector slows every noun.
+    svm: KernelSettings = KernelSettings(cost=0.3, gamma=0.1)
+    most_nouns: int = 1000  # Eight columns need no more, and each support vector slows every noun.
     most_nouns_to_correct: int = 1000
-    least_lead: float = 0.3  # On SemCor, overruling on a smaller lead loses more than it wins.
+    least_lead: float = 0.0
     least_to_calibrate: int = 100
     calibration_folds: int = 3
 
@@ -33,6 +33,8 @@ class SenseSettings:
 _FOLDS = 5
 
 SENSE_SETTINGS = SenseSettings()
+# With the paper's features alone, overruling on a smaller lead loses more than it wins on SemCor.
+PAPER_SENSE_SETTINGS = SenseSettings(KernelSettings(cost=3.0, gamma=0.5), least_lead=0.3)
 SENSE_MEASURES = {
     "combiner": "Combiner right",
     **{method: f"{method.capitalize()} right" for method in METHODS},
