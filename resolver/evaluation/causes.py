@@ -24,10 +24,10 @@ SENSE_CAUSES = {
 }
 DISTANCES = {
     "0": "Same sentence",
-    "1": "One sentence back",
+    "1": "One back",
     "2": "Two back",
     "far": "Further back",
-    "later": "After the anaphor",
+    "later": "After it",
     "none": "No antecedent",
 }
 
