@@ -4,7 +4,7 @@ Scoring does without scikit-learn, which would be a fifth of the web process's m
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -12,11 +12,8 @@ from scipy.special import expit
 
 from resolver.arrays import pack_matrix, unpack_matrix
 
-if TYPE_CHECKING:
-    pass
-
-# As in the linear correction: relying on the base's score is nearly free, and it is never
-# shrunk below this share.
+# In a correction, relying on the base's score is nearly free, and it is never shrunk below
+# this share.
 _BASE_SCALE = 5.0
 _LEAST_BASE_SHARE = 0.5
 _ROWS_AT_ONCE = 500

@@ -24,7 +24,7 @@ FOLDS = 5
 
 _SCALES = ("pair_scale", "anaphor_mean", "anaphor_scale")
 _BENEFIT = 0.1  # The share of its chance that a link keeps if it is ruled out.
-_SHARPNESS = 3.0  # About the slope that calibration finds for a ranker's scores.
+_SHARPNESS = 3.0  # How much the best candidates outweigh the others in the classifiers' view.
 
 Weights = Mapping[str, np.ndarray]  # By ranker or classifier.
 

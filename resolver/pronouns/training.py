@@ -31,6 +31,8 @@ from resolver.pronouns.svm import (
 class Settings:
     ranker_cost: float = 0.03
     rounds: int = 4
+    margin: float = 1.0  # By which the right candidate should lead.
+    doubt: float = 0.0  # An answer that the model gives this chance counts half: gold has slips.
     focus: float = 3.0  # How sharply a round favours the strongest rivals.
     classifier_cost: float = 0.03
     # Syntax features count as they are. The encoder has many columns, so each must count for less.
@@ -38,17 +40,16 @@ class Settings:
     similarity_scale: float = 0.3  # These two in standard deviations.
     state_scale: float = 0.04
     far_link_weight: float = 0.3  # Articles have more links beyond the window than abstracts do.
-    least_odds: float = 0.7  # Below one, since a missed link is worse than a doubtful one.
+    least_odds: float = 0.5  # Below one, since a missed link is worse than a doubtful one.
     least_to_calibrate: int = 30  # Of each outcome; with fewer, a correction keeps its base's.
 
 
 STARTER_SETTINGS = Settings()
-CORRECTION_SETTINGS = Settings(ranker_cost=0.005, rounds=1, focus=2.0, classifier_cost=0.01)
+# With a full margin, the answers that are already right would move the weights most.
+CORRECTION_SETTINGS = Settings(ranker_cost=0.06, rounds=1, margin=0.25, doubt=0.1, focus=2.0)
 
-# A correction gets the base's score as one more column, this much larger so that the SVM pays
-# almost nothing for relying on it; and is never let shrink the base below the least share.
-_BASE_COLUMN_SCALE = 30.0
-_LEAST_BASE_SHARE = 0.5
+_USUAL_SLOPE = 5.5  # From a ranker's scores to log-odds, as calibration finds it.
+_LEAST_SHORTFALL = 0.05
 _LEAST_DEVIATION = 0.01
 _LEAST_THREAT = 0.02
 
@@ -194,15 +195,22 @@ def _fit_ranker(
             rivals = np.flatnonzero(threat >= min(_LEAST_THREAT * threat.sum(), threat.max()))
             blocks.append(pairs[np.where(right, scores, -np.inf).argmax()] - pairs[rivals])
             importance = 1.0 if example.is_near else settings.far_link_weight
+            chance = softmax(_USUAL_SLOPE * scores.astype(np.float64))[right].sum()
+            importance *= chance / (chance + settings.doubt)
             costs.append(settings.ranker_cost * importance * threat[rivals] / threat.sum())
-        weights = _fit_svm(np.vstack(blocks), start, np.concatenate(costs)).astype(np.float32)
+        fitted = _fit_svm(np.vstack(blocks), start, np.concatenate(costs), settings.margin)
+        weights = fitted.astype(np.float32)
     return weights
 
 
-def _fit_svm(rows: np.ndarray, base: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    """Weights under which every row should score above one, staying near `base`."""
-    rows = np.column_stack([rows, rows @ base * _BASE_COLUMN_SCALE])
-    # LinearSVC wants two classes. Without an intercept, a row negated is the same constraint.
+def _fit_svm(
+    rows: np.ndarray, base: np.ndarray, costs: np.ndarray, margin: float = 1.0
+) -> np.ndarray:
+    """Weights under which every row should score above the margin, staying near `base`."""
+    # LinearSVC has one margin for all, so each row is scaled by what the base leaves to be gained.
+    shortfalls = np.maximum(margin - rows @ base, _LEAST_SHORTFALL)
+    rows, costs = rows / shortfalls[:, None], costs * shortfalls**2
+    # It also wants two classes. Without an intercept, a row negated is the same constraint.
     if len(rows) == 1:
         rows, costs = np.vstack([rows, rows]), np.repeat(costs / 2, 2)
     signs = np.resize([1.0, -1.0], len(rows))
@@ -210,10 +218,7 @@ def _fit_svm(rows: np.ndarray, base: np.ndarray, costs: np.ndarray) -> np.ndarra
     from sklearn.svm import LinearSVC  # Not at the top: the web process fits nothing.
 
     svm = LinearSVC(fit_intercept=False, dual=False, tol=1e-2).fit(rows, signs, costs)
-    correction, base_share = svm.coef_[0, :-1], svm.coef_[0, -1] * _BASE_COLUMN_SCALE
-    if base_share < 0:  # It got by on turning the base round, which the sum below cannot do.
-        correction = svm.fit(rows[:, :-1], signs, costs).coef_[0]
-    return base + correction / max(base_share, _LEAST_BASE_SHARE) if base.any() else correction
+    return base + svm.coef_[0]
 
 
 def _calibrate(
