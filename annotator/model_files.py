@@ -14,7 +14,7 @@ from annotator.workspace import Workspace
 from resolver.arrays import kind_of, load_arrays
 from resolver.errors import InputError
 from resolver.files import replacing
-from resolver.pronouns.cases import FEATURE_SET
+from resolver.pronouns.cases import FAST, FEATURE_SET
 
 _KINDS = {"senses": SENSES, "chains": CHAINS} | dict.fromkeys(
     ("resolver", "ozyurt", "versley"), RESOLVER
@@ -46,7 +46,10 @@ def _check(session: Session, path: Path) -> str:
     if not all(np.isfinite(array).all() for array in load_arrays(path, str(stored))[0].values()):
         raise InputError("some of its weights are not numbers")
     kind = _KINDS[str(stored)]
-    _try(session, versions.load_file(path, kind), kind)
+    model = versions.load_file(path, kind)
+    if FAST in getattr(model, "needs", ()):
+        raise InputError("it is a fast model, which is for `anaphora resolve` only")
+    _try(session, model, kind)
     return kind
 
 

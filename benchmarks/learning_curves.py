@@ -9,7 +9,6 @@ Retrain does, and each correction is scored on TEST.
 
 import random
 import sys
-from dataclasses import replace
 from pathlib import Path
 from statistics import mean, stdev
 
@@ -17,7 +16,7 @@ from resolver.formats.files import ReadOptions, read_paths
 from resolver.pipeline import Pipeline
 from resolver.pronouns.cases import ENCODED
 from resolver.pronouns.examples import gold_examples, starter_targets
-from resolver.pronouns.training import CORRECTION_SETTINGS, STARTER_SETTINGS, _fit_weights, fit
+from resolver.pronouns.training import CORRECTION_SETTINGS, STARTER_SETTINGS, fit
 
 SIZES = (50, 100, 200, 400, 800)
 RUNS = 8
@@ -44,9 +43,7 @@ def curve(base, pool, test, *, least_certain):
             left.sort(key=lambda example, model=model: model.predict(example.case).probability)
         more = size - len(answered)
         answered, left = answered + left[:more], left[more:]
-        # Retrain also fits a model a fold, which only the answered documents would use.
-        weights = _fit_weights(answered, base.scaling, base.weights, CORRECTION_SETTINGS)
-        model = replace(base, weights=weights)
+        model = fit(answered, CORRECTION_SETTINGS, base)
         yield accuracy(model, test)
 
 

@@ -95,7 +95,7 @@ def fit(
     tables = [(example, base.scaling.pairs(example.case)) for example in examples]
     for fold, start in [(None, base.weights), *enumerate(base.fold_weights)]:
         kept = [table for table in tables if fold_of(table[0].case.document) != fold]
-        fitted.append(_fit_tables(kept, base.scaling, start, settings))
+        fitted.append(_fit_weights(kept, base.scaling, start, settings))
         progress(len(fitted), FOLDS + 1)
     model = replace(
         base,
@@ -142,12 +142,6 @@ def _blank_model(examples: Sequence[Example], settings: Settings) -> SvmModel:
 
 
 def _fit_weights(
-    examples: Sequence[Example], scaling: Scaling, start: Weights, settings: Settings
-) -> Weights:
-    return _fit_tables([(e, scaling.pairs(e.case)) for e in examples], scaling, start, settings)
-
-
-def _fit_tables(
     tables: Sequence[tuple[Example, np.ndarray]],
     scaling: Scaling,
     start: Weights,

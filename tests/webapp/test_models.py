@@ -8,11 +8,11 @@ from safetensors import safe_open
 from safetensors.numpy import save
 from sqlalchemy import select, update
 
-from annotator import chains, gold, jobs, reports, training, versions
+from annotator import chains, gold, jobs, model_files, reports, training, versions
 from annotator.analysis import Analyser
 from annotator.tables import Analysis, Decision, Document, Job, Version
 from resolver.errors import InputError
-from resolver.pronouns.models import STARTER
+from resolver.pronouns.models import FAST_STARTER, STARTER
 from tests.support import agree_with_model, by, judge_all, suggestions, viewer_of
 from webapp.commands import main
 
@@ -73,6 +73,11 @@ def test_a_damaged_or_foreign_file_is_refused(demo, visit, content):
     reply = upload(visit("admin"), content())
     assert reply.status_code == 400 and "model.safetensors is refused" in reply.text
     assert not list(demo.models.iterdir())
+
+
+def test_the_fast_model_is_refused_even_with_no_document_to_try_it_on(workspace):
+    with FAST_STARTER.open("rb") as file, pytest.raises(InputError, match="it is a fast model"):
+        model_files.add(workspace, file, "fast.safetensors")
 
 
 def test_a_cancelled_run_changes_nothing(demo, visit, answered):

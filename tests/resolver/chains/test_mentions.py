@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -109,3 +110,17 @@ def test_what_the_web_process_draws_loads_no_learning_library():
     )
     code = f"import sys, {modules}; print({{'torch', 'numba', 'sklearn'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=REPOSITORY).strip() == b"set()"
+
+
+def test_a_candidate_that_runs_past_its_head_is_one_mention_in_its_chain():
+    document = document_of(
+        "(S (NP (NP (DT The) (NN factor)) (NP (NN NFAT1))) (VP (VBD rose)))",
+        "(S (NP (PRP It)) (VP (VBD fell)))",
+    )
+    long, short, head, it = (
+        span_of(document.text, words)
+        for words in ("The factor NFAT1", "The factor", "factor", "It")
+    )
+    anaphor = Anaphor(it, Status.RESOLVED, (Candidate(long, long, head, 1, "hobbs", True),))
+    linked = replace(document, anaphors=(anaphor,))
+    assert join(linked, find_markables(linked), ()) == ((short, it),)
