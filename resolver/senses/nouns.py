@@ -71,14 +71,17 @@ def _longest_ending_at(
     for start in range(max(end - _LONGEST_COMPOUND, 0), end):
         if leaves[start].label in _OPENS_COMPOUND:
             words = text[leaves[start].span.start : leaves[end - 1].span.end]
-            spellings = dict.fromkeys(
-                [words.rstrip("."), words, *(words.replace("-", gap) for gap in (" ", ""))]
-            )
-            if len(words) > 1 and (
-                lemma := next(filter(None, map(wordnet.noun_lemma, spellings)), None)
-            ):
+            lemmas = map(wordnet.noun_lemma, _spellings(words, leaves[start]))
+            if len(words) > 1 and (lemma := next(filter(None, lemmas), None)):
                 return start, lemma
     return end - 1, None
+
+
+def _spellings(words: str, first: Node) -> dict[str, None]:
+    """WordNet has "half-century" and "guestroom" one way only. A black bird is no blackbird."""
+    parts = words.replace("-", " ").split()
+    closed = "".join(parts) if first.label in NOUN_TAGS else words.replace("-", "")
+    return dict.fromkeys([words.rstrip("."), words, " ".join(parts), "-".join(parts), closed])
 
 
 class Contexts:

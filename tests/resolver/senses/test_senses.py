@@ -50,6 +50,12 @@ def test_the_layer_has_compounds_whole_and_acronyms_by_their_long_form():
     ]
 
 
+def test_a_compound_is_found_however_it_is_joined():
+    text = "For a half century the guest room held a black bird."
+    senses = resolver.resolve(text, model="hobbs", layers=["senses"]).senses
+    assert [s.key.partition("%")[0] for s in senses] == ["half-century", "guestroom", "bird"]
+
+
 def test_a_gloss_noun_counts_for_one_over_its_senses(wordnet):
     scores = dictionary_scores("cell", frozenset({"cell", "organism", "colony"}), wordnet)
     expected = 1 / len(wordnet.senses("organism")) + 1 / len(wordnet.senses("colony"))
