@@ -4,7 +4,7 @@ python benchmarks/learning_curves.py BASE POOL TEST
 
 Each is a folder of gold files. A model fitted on BASE stands in for the starter, which has seen
 the pool. A simulated annotator gives POOL's gold in the queue's order, the model is corrected as
-Retrain does, and each correction is scored on TEST.
+Retrain does, and each correction is scored on TEST and the documents of POOL that the run left out.
 """
 
 import random
@@ -19,7 +19,7 @@ from resolver.pronouns.examples import gold_examples, starter_targets
 from resolver.pronouns.training import CORRECTION_SETTINGS, STARTER_SETTINGS, fit
 
 SIZES = (50, 100, 200, 400, 800)
-RUNS = 8
+RUNS = 16
 POOL_SHARE = 0.7  # Of its documents in each run, so that runs of either order differ.
 
 
@@ -49,17 +49,20 @@ def curve(base, pool, test, *, least_certain):
 
 def compare(base_examples, pool, test):
     base = fit(base_examples, STARTER_SETTINGS)
-    print(f"{len(pool)} in the pool, {len(test)} to test; the base gets {accuracy(base, test):.1f}")
+    print(f"{len(pool)} in the pool; points above the base, which gets {accuracy(base, pool):.1f}")
     documents = sorted({example.case.document for example in pool})
     curves = {False: [], True: []}
     for seed in range(RUNS):
         drawn = random.Random(seed).sample(documents, round(POOL_SHARE * len(documents)))
         shuffled = [e for document in drawn for e in pool if e.case.document == document]
+        unseen = test + [e for e in pool if e.case.document not in drawn]
+        before = accuracy(base, unseen)
         for least_certain, runs in curves.items():
-            runs.append(list(curve(base, shuffled, test, least_certain=least_certain)))
+            scores = curve(base, shuffled, unseen, least_certain=least_certain)
+            runs.append([score - before for score in scores])
     print("| answers |", " | ".join(map(str, SIZES)), "|")
     for name, runs in zip(("random", "least certain first"), curves.values(), strict=True):
-        cells = (f"{mean(at):.1f} ± {stdev(at):.1f}" for at in zip(*runs, strict=True))
+        cells = (f"{mean(at):+.1f} ± {stdev(at):.1f}" for at in zip(*runs, strict=True))
         print(f"| {name} |", " | ".join(cells), "|")
 
 

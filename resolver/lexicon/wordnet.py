@@ -10,6 +10,7 @@ from filelock import FileLock
 
 _TABLE = "wordnet-3.0-table-1.json"
 _LEMMAS_REMEMBERED = 4_000
+_SPELLINGS_REMEMBERED = 20_000
 _ENDINGS = {
     "noun": [("s", ""), ("ses", "s"), ("xes", "x"), ("zes", "z"), ("ches", "ch"), ("shes", "sh"),
              ("men", "man"), ("ies", "y")],
@@ -43,8 +44,9 @@ class WordNet:
         self._irregular: dict[str, dict[str, list[str]]] = table["irregular"]
         self._seldom_nouns = frozenset(table["seldom_nouns"])
         self._senses = lru_cache(_LEMMAS_REMEMBERED)(self._unpack_senses)
+        self.noun_lemma = lru_cache(_SPELLINGS_REMEMBERED)(self._find_noun_lemma)
 
-    def noun_lemma(self, words: str) -> str | None:
+    def _find_noun_lemma(self, words: str) -> str | None:
         """Of "rates" and "rate", both in WordNet, the one that is used more."""
         forms = self._base_forms("_".join(words.lower().split()), "noun")
         return max(forms, key=lambda form: sum(s.count for s in self.senses(form)), default=None)

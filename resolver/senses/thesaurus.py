@@ -26,6 +26,7 @@ class Thesaurus:
     def __init__(self, nouns: Sequence[Iterable[str]], topic_sets: Sequence[Iterable[str]]) -> None:
         self.nouns = [sorted(row) for row in nouns]
         self.topic_sets = [sorted(row) for row in topic_sets]
+        self._for_context = lru_cache(1)(self._for_context_afresh)
 
     def extended(self, contexts: Sequence[frozenset[str]], wordnet: WordNet) -> "Thesaurus":
         """Topics are first scored by WordNet alone; the best of each context are then counted."""
@@ -40,13 +41,21 @@ class Thesaurus:
 
     def scores(self, topics: Sequence[str], context: frozenset[str]) -> np.ndarray:
         """log p(t) + the sum of log p(n | t) over the context's nouns, for each topic."""
-        noun_numbers, topic_numbers, gains, totals = self._counts
+        _, topic_numbers, gains, _ = self._counts
+        floors, present = self._for_context(context)
         rows = [topic_numbers.get(topic, len(topic_numbers)) for topic in topics]
+        # By slices, since SciPy takes ten times as long to pick a few rows.
+        places = (slice(gains.indptr[row], gains.indptr[row + 1]) for row in rows)
+        return floors[rows] + [gains.data[own] @ present[gains.indices[own]] for own in places]
+
+    def _for_context_afresh(self, context: frozenset[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Each topic's score if it had seen none of these nouns, and which of them are known."""
+        noun_numbers, _, _, totals = self._counts
         present = np.zeros(len(noun_numbers))
         present[[noun_numbers[noun] for noun in context if noun in noun_numbers]] = 1
-        prior = (totals[rows] + LIDSTONE) / (totals.sum() + LIDSTONE * len(totals))
-        unseen = LIDSTONE / (totals[rows] + LIDSTONE * max(len(noun_numbers), 1))
-        return np.log(prior) + present.sum() * np.log(unseen) + gains[rows] @ present
+        prior = (totals + LIDSTONE) / (totals.sum() + LIDSTONE * len(totals))
+        unseen = LIDSTONE / (totals + LIDSTONE * max(len(noun_numbers), 1))
+        return np.log(prior) + present.sum() * np.log(unseen), present
 
     @cached_property
     def _counts(self) -> tuple[dict[str, int], dict[str, int], sparse.csr_matrix, np.ndarray]:

@@ -20,7 +20,7 @@ from resolver.formats.files import ReadOptions, read_paths
 from resolver.formats.records import Record
 from resolver.lexicon.wordnet import Synset, load_wordnet
 from resolver.senses.nouns import Noun
-from resolver.senses.reader import Reader, ambiguous
+from resolver.senses.reader import NOUN_LAYERS, Reader, ambiguous
 from resolver.senses.vectors import SIZE, SenseVectors, priors
 from resolver.syntax.sentences import split_sentences
 
@@ -55,7 +55,8 @@ def fit_vectors(
     wordnet, numbers = load_wordnet(), {synset: n for n, synset in enumerate(glosses)}
     states, labels = _read_nouns(records)
     mean, deviation = states.mean(0), states.std(0).clamp(min=0.02)
-    deviation[-len(mean) // 5 :] = deviation[: len(mean) // 5] / 2  # Whole texts differ little.
+    width = len(mean) // (NOUN_LAYERS + 2)
+    deviation[-width:] = deviation[:width] / 2  # Whole texts differ little.
     states.sub_(mean).div_(deviation)
     meanings = torch.tensor(np.stack(list(glosses.values())), dtype=torch.float32)
     spread = meanings.std(0)

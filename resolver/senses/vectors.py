@@ -1,6 +1,6 @@
 """The fourth method: a noun's vector in its sentence, against a vector for each of its senses."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -80,8 +80,10 @@ class OwnUses:
             sums[key] = sums.get(key, 0) + _direction(vector)
         return cls(sums)
 
-    def correct(self, chances: np.ndarray, keys: Iterable[str], vector: bytes) -> np.ndarray:
+    def correct(self, chances: np.ndarray, keys: Sequence[str], vector: bytes) -> np.ndarray:
         """Each use raises its sense's chance, by as much as it resembles this one."""
+        if self.sums.keys().isdisjoint(keys):
+            return chances
         direction = _direction(vector)
         alike = [direction @ self.sums[key] if key in self.sums else 0.0 for key in keys]
         factors = (1 + np.maximum(alike, 0)) ** _OWN_GOLD_WEIGHT
