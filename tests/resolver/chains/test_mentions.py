@@ -8,10 +8,11 @@ from resolver.annotations import Annotations, Link, chains_of
 from resolver.chains.candidates import offers
 from resolver.chains.figures import figure_labels
 from resolver.chains.gold import Labelled
+from resolver.chains.linking import join
 from resolver.chains.mentions import find_markables
 from resolver.chains.names import tag_name
 from resolver.chains.sections import sections_at
-from resolver.document import Document, Sentence, Span
+from resolver.document import Anaphor, Candidate, Document, Sentence, Span, Status
 from resolver.errors import InputError
 from tests.resolver.chains.made_up import document_of
 from tests.support import REPOSITORY, span_of
