@@ -31,6 +31,7 @@ from webapp.app import create_app
 
 SWITCHED = 0.05
 TRIALS = 20
+PAGE_RUNS = 15
 PAGES = (
     "/errors /errors?view=suspects /errors?cause=outranked&word=it /errors?view=all&page=40 "
     "/inspect/{item}?view=errors /inspect/{item}?view=suspects /adjudicate /team /team/agreement "
@@ -84,28 +85,29 @@ def answer_twice(workspace):
     judged(workspace)
 
 
-def page_times(seed, home, answers):
+def signed_in(seed, home, answers):
+    """A client of a copy of the workspace, grown to that many gold answers."""
     with Workspace(seed).reading() as session:
         have = len(session.scalars(select(Outcome.item_id)).all())
-        item = session.scalar(select(Outcome.item_id).where(Outcome.is_suspect).limit(1))
     shutil.copytree(seed, home)
     with closing(sqlite3.connect(home / DATABASE_FILE)) as database, database:
         copy_documents(database, round(answers / have) - 1)
         database.execute("DELETE FROM unjudged")
     app = create_app(Workspace(home))
     app.config["WTF_CSRF_ENABLED"] = False
-    client, times = app.test_client(), {}
+    client = app.test_client()
     client.post("/sign-in", data={"name": "admin", "password": PASSWORD})
-    for page in PAGES:
-        runs = []
-        for _ in range(7):
-            start = time.process_time()
-            assert client.get(page.format(item=item), follow_redirects=True).status_code == 200, (
-                page
-            )
-            runs.append(time.process_time() - start)
-        times[page] = min(runs)
-    return times
+    return client
+
+
+def page_times(clients, address):
+    """Each client's best time. They take turns, so that a slow spell of the machine hits both."""
+    runs = []
+    for client in clients * PAGE_RUNS:
+        start = time.process_time()
+        assert client.get(address, follow_redirects=True).status_code == 200, address
+        runs.append(time.process_time() - start)
+    return [min(runs[turn :: len(clients)]) for turn in range(len(clients))]
 
 
 def main():
@@ -130,11 +132,13 @@ def main():
         print(f"Switched links in the first fifth: mean {mean(found):.1%}, worst {min(found):.1%}")
         training.retrain(workspace)
         answer_twice(workspace)
+        with workspace.reading() as session:
+            item = session.scalar(select(Outcome.item_id).where(Outcome.is_suspect).limit(1))
         workspace.engine.dispose()
-        small, large = (page_times(seed, folder / str(n), n) for n in (5_000, 50_000))
-    for page in PAGES:
-        few, many = 1000 * small[page], 1000 * large[page]
-        print(f"{page:<36}{few:6.0f} ms{many:6.0f} ms{many / few:6.2f} times")
+        clients = [signed_in(seed, folder / str(n), n) for n in (5_000, 50_000)]
+        for page in PAGES:
+            few, many = (1000 * took for took in page_times(clients, page.format(item=item)))
+            print(f"{page:<36}{few:6.1f} ms{many:6.1f} ms{many / few:6.2f} times")
 
 
 if __name__ == "__main__":
