@@ -33,5 +33,5 @@ check-wheel: .venv/installed-dev
 chromium: .venv/installed-dev
 	@command -v chromium || command -v chromium-browser || command -v google-chrome \
 	|| { [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release \
-		&& apt-get update -qq && apt-get install -y -qq chromium; } \
+		&& apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium; } \
 	|| $(BIN)/playwright install chromium
